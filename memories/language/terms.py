@@ -1,0 +1,84 @@
+"""The one tokeniser behind keyword search, used for stored text and for queries alike."""
+
+import re
+import threading
+import unicodedata
+
+import Stemmer
+
+_STOP_WORD_TEXT = """
+a about above after again against all also am an and any are as at be because been before being below between both but
+by can cannot could did do does doing down during each few for from further had has have having he her here hers herself
+him himself his how i if in into is it its itself just me might more most must my myself no nor not of off on once only
+or other our ours ourselves out over own shall she should so some such than that the their theirs them themselves then
+there these they this those through to too under until up us very was we were what when where which while who whom whose
+why will with would you your yours yourself yourselves
+"""
+STOP_WORDS = frozenset(_STOP_WORD_TEXT.split())
+# Particles and pronouns say nothing alone. They still count inside pairs, as in 目的 and 了解.
+STOP_CHARACTERS = frozenset("的了吗呢吧啊呀嘛么是我你您他她它们这那什哪")
+
+# Scripts written without spaces: Han, kana, Hangul (whose particles cling to words), Thai, Lao, Myanmar and Khmer.
+_UNSPACED = (
+    "\u3005\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+    "\uac00-\ud7af\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+)
+# `\w` leaves out combining marks, which would tear Indic and pointed Arabic or Hebrew words apart.
+_MARKS = "".join(chr(code) for code in range(0x300, 0x1E00) if unicodedata.category(chr(code)).startswith("M"))
+_WORD = rf"(?:(?![{_UNSPACED}_])[\w{_MARKS}])+"
+_TOKEN = re.compile(
+    rf"(?P<run>[{_UNSPACED}]+)|(?P<words>{_WORD}(?:[-_.:/@]{_WORD})*)|[\u2600-\u27bf\U0001f300-\U0001faff]"
+)
+_JOINER = re.compile(r"[-_.:/@]")
+_CONTRACTION = re.compile(r"\b(?:[a-z]+n['’]t)\b|(?<=\w)['’](?:s|m|d|re|ve|ll)\b", re.ASCII)
+_LETTERS_OR_DIGITS = re.compile(r"\d+|\D{2,}")
+_LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_LONGEST_STEMMED_WORD = 40
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
+
+
+def normalise(text: str) -> str:
+    """Fold width, case and Latin accents, so that spellings of one word compare equal."""
+    if text.isascii():
+        return text.lower()
+    folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", text).casefold())
+    return unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", folded))
+
+
+def terms(text: str) -> list[str]:
+    """Split text into search terms, in order and with repeats.
+
+    English words are stemmed and stop words dropped. A code such as "gpt-4o" or "10.0.0.1" gives itself and its
+    parts. Chinese, and other scripts without spaces, give each character and each adjacent pair.
+    """
+    found: list[str] = []
+    for token in _TOKEN.finditer(_CONTRACTION.sub(" ", normalise(text))):
+        if run := token["run"]:
+            found += (character for character in run if character not in STOP_CHARACTERS)
+            found += (run[at : at + 2] for at in range(len(run) - 1) if not STOP_CHARACTERS >= set(run[at : at + 2]))
+        elif words := token["words"]:
+            found += _word_terms(words)
+        else:
+            found.append(token[0])
+    return found
+
+
+def _word_terms(compound: str) -> list[str]:
+    if compound.isalpha():
+        return [] if compound in STOP_WORDS else [_stem(compound)]
+    parts = [compound] if _JOINER.search(compound) and not compound.replace("-", "").isalpha() else []
+    for word in _JOINER.split(compound):
+        if word.isalpha():
+            parts += _word_terms(word)
+        else:
+            parts += dict.fromkeys([word, *_LETTERS_OR_DIGITS.findall(word)])
+    return parts
+
+
+def _stem(word: str) -> str:
+    if not word.isascii() or len(word) > _LONGEST_STEMMED_WORD:
+        return word
+    with _stemmer_lock:  # A stemmer keeps state while it works.
+        return str(_stemmer.stemWord(word))

@@ -1,0 +1,121 @@
+"""One owner's entries in memory, without their text."""
+
+import copy
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memories.ranking.entry import Entry
+from memories.ranking.segment import Columns, Segment
+
+_MOST_DEAD_SHARE = 0.25
+
+
+class Index:
+    """An immutable snapshot, so any number of threads may read it while another makes its successor.
+
+    `updated` shares the vectors and postings with the old snapshot: new entries go into a small segment, and removed
+    ones are only marked. Segments are merged as they grow, which keeps their number logarithmic.
+
+    A row is a place in `ids`, `is_memory`, `labels` and a mask. Rows differ between snapshots, and may include removed
+    entries, which no mask can bring back.
+    """
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        segment = Segment.build(_last_of_each_id(entries))
+        self._assemble([segment], [np.ones(len(segment), dtype=bool)])
+
+    def updated(self, *, upsert: Iterable[Entry] = (), remove: Iterable[int] = ()) -> "Index":
+        """A new snapshot without the ids in `remove`, and with `upsert` added or put in place of the same ids."""
+        added = Segment.build(_last_of_each_id(upsert))
+        if self.dimensions and added.vectors.shape[1] not in (0, self.dimensions):
+            raise ValueError(f"This index holds vectors of {self.dimensions} dimensions, not {added.vectors.shape[1]}.")
+        gone = np.concatenate([np.fromiter(remove, dtype=np.int64), added.columns["id"]])
+        alive = self.alive & ~np.isin(self.ids, gone)
+        kept = [alive[start : start + len(segment)] for start, segment in self._placed_segments()]
+        successor = copy.copy(self)
+        successor._assemble(*_compacted([*self._segments, added], [*kept, np.ones(len(added), dtype=bool)]))
+        return successor
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self.alive))
+
+    @property
+    def nbytes(self) -> int:
+        arrays = (*self.columns.values(), self.alive, self.order, self.speakers)
+        return sum(segment.nbytes for segment in self._segments) + sum(array.nbytes for array in arrays)
+
+    @property
+    def dimensions(self) -> int:
+        """The size of its vectors; 0 if it has none."""
+        return max(segment.vectors.shape[1] for segment in self._segments)
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        return self.columns["id"]
+
+    @property
+    def is_memory(self) -> NDArray[np.bool_]:
+        return self.columns["is_memory"]
+
+    def labels(self, place: int) -> NDArray[np.int64]:
+        """Each row's `Entry.labels[place]`, to build a mask from: `index.labels(0) == namespace_id`."""
+        return self.columns["labels"][:, place] if len(self.ids) else self.ids
+
+    def mask(self, ids: Iterable[int]) -> NDArray[np.bool_]:
+        """A mask of the rows with these ids."""
+        return np.isin(self.ids, np.fromiter(ids, dtype=np.int64))
+
+    def postings(self, term: int) -> Iterator[tuple[NDArray, NDArray]]:
+        """Batches of the rows that hold a hashed term, with how often each does."""
+        for start, segment in self._placed_segments():
+            rows, counts = segment.postings(term)
+            if len(rows):
+                yield rows + start, counts
+
+    def similarities(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Each row's cosine to a unit vector; 0 for a row without a vector."""
+        if self.dimensions not in (0, len(vector)):
+            raise ValueError(f"This index holds vectors of {self.dimensions} dimensions, not {len(vector)}.")
+        return np.concatenate(
+            [s.vectors @ vector if s.vectors.shape[1] else np.zeros(len(s), dtype=np.float32) for s in self._segments]
+        )
+
+    def _placed_segments(self) -> Iterator[tuple[int, Segment]]:
+        start = 0
+        for segment in self._segments:
+            yield start, segment
+            start += len(segment)
+
+    def _assemble(self, segments: Sequence[Segment], kept: Sequence[NDArray[np.bool_]]) -> None:
+        self._segments = tuple(segments)
+        self.alive = np.concatenate(kept)
+        self.columns: Columns = {
+            name: np.concatenate([segment.columns[name] for segment in segments]) for name in segments[0].columns
+        }
+        order = np.lexsort([self.columns[name] for name in ("id", "position", "session", "is_memory")])
+        # Live rows: the passages as they were said, session by session, and then the memories.
+        self.order = order[self.alive[order]]
+        self.speakers = np.unique(self.columns["speaker"][self.alive])
+
+
+def _last_of_each_id(entries: Iterable[Entry]) -> list[Entry]:
+    return list({entry.id: entry for entry in entries}.values())
+
+
+def _compacted(segments: list[Segment], kept: list[NDArray]) -> tuple[list[Segment], list[NDArray]]:
+    """Merge each segment into the one before it once it is half as large, and rewrite those that are much removed."""
+    stack: list[tuple[Segment, NDArray]] = []
+    for segment, keep in zip(segments, kept, strict=True):
+        if not keep.any():
+            continue
+        group = [(segment, keep)]
+        while stack and 2 * sum(len(member) for member, _ in group) >= len(stack[-1][0]):
+            group.insert(0, stack.pop())
+        if len(group) > 1 or 1 - keep.mean() > _MOST_DEAD_SHARE:
+            segment = Segment.merge([member for member, _ in group], [mask for _, mask in group])
+            keep = np.ones(len(segment), dtype=bool)
+        stack.append((segment, keep))
+    stack = stack or [(Segment.build([]), np.ones(0, dtype=bool))]
+    return [segment for segment, _ in stack], [keep for _, keep in stack]
