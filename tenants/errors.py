@@ -1,0 +1,38 @@
+"""Why a service refused. The API turns these into problem documents, and the admin into messages."""
+
+
+class Refusal(Exception):
+    status = 400
+    code = "invalid"
+
+    def __init__(self, detail: str, *, field: str = "") -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.field = field
+
+
+class Invalid(Refusal):
+    """The input makes no sense."""
+
+
+class Forbidden(Refusal):
+    status = 403
+    code = "forbidden"
+
+
+class NotFound(Refusal):
+    """Also what the actor may not see, so that its existence stays unknown."""
+
+    status = 404
+    code = "not_found"
+
+
+class WrongState(Refusal):
+    """The input made sense, but not for the row as it stands now."""
+
+    status = 409
+    code = "wrong_state"
+
+
+class OwnerGone(WrongState):
+    code = "owner_gone"

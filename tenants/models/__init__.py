@@ -1,0 +1,22 @@
+from tenants.models.access import Account, ApiKey, Membership, NamespaceGrant, TenantGrant
+from tenants.models.audit import AuditEvent
+from tenants.models.base import Identified, TenantRow, new_id
+from tenants.models.tenant import DEFAULT_NAMESPACE, IDENTIFIER_LENGTH, EndUser, Namespace, OwnedRow, Tenant
+
+__all__ = [
+    "DEFAULT_NAMESPACE",
+    "IDENTIFIER_LENGTH",
+    "Account",
+    "ApiKey",
+    "AuditEvent",
+    "EndUser",
+    "Identified",
+    "Membership",
+    "Namespace",
+    "NamespaceGrant",
+    "OwnedRow",
+    "Tenant",
+    "TenantGrant",
+    "TenantRow",
+    "new_id",
+]

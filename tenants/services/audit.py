@@ -1,0 +1,18 @@
+from django.db import models
+
+from tenants.actors import Actor
+from tenants.models import AuditEvent, Namespace
+
+
+def audit(*, actor: Actor, action: str, target: models.Model, **details: str | int | bool) -> None:
+    """Record a change inside the transaction that makes it. Details are codes, counts and ids, never content."""
+    AuditEvent.objects.create(
+        action=action,
+        actor_kind=actor.kind,
+        actor_name=actor.name,
+        account_id=actor.account_id,
+        target_type=target._meta.model_name or "",
+        target_id=target.pk,
+        namespace_id=target.pk if isinstance(target, Namespace) else getattr(target, "namespace_id", None),
+        details=details,
+    )

@@ -1,0 +1,100 @@
+import hashlib
+import secrets
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from tenants.actors import Actor, granted, system_actor
+from tenants.errors import Forbidden, NotFound
+from tenants.models import Account, ApiKey, Tenant, new_id
+from tenants.rights import Scope, Source
+from tenants.scope import tenant_scope
+from tenants.services.audit import audit
+from tenants.services.grants import replace_grants
+from tenants.services.owners import lock_user
+
+KEY_PREFIX = "mp_"
+
+
+def _digest(secret: str) -> str:
+    # A key is 256 random bits, so a slow password hash would add latency and no safety.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def require_key_manager(actor: Actor) -> None:
+    actor.require(Scope.MANAGE)
+    if actor.bound_user_id or actor.namespace_ids is not None:
+        raise Forbidden("Managing keys and members needs access to every user and namespace.")
+
+
+def visible_keys(actor: Actor) -> QuerySet[ApiKey]:
+    require_key_manager(actor)
+    return ApiKey.objects.filter(tenant=actor.tenant_id)
+
+
+def issue_key(
+    *,
+    actor: Actor,
+    name: str,
+    scopes: Collection[Scope],
+    source_ceiling: str = Source.USER,
+    namespaces: Sequence[str] | None = None,
+    user_id: str | None = None,
+    expires_at: datetime | None = None,
+) -> tuple[ApiKey, str]:
+    """A new key and its secret, which is not stored and cannot be shown again."""
+    require_key_manager(actor)
+    actor.require(Scope.MANAGE, source=source_ceiling)
+    secret = KEY_PREFIX + secrets.token_hex(32)
+    with tenant_scope(actor.tenant_id):
+        account = Account.objects.create_user(username=f"key-{new_id()}", is_service=True)
+        replace_grants(actor=actor, account=account, scopes=scopes, namespaces=namespaces)
+        key = ApiKey.objects.create(
+            tenant_id=actor.tenant_id,
+            account=account,
+            name=name,
+            prefix=secret[:10],
+            digest=_digest(secret),
+            source_ceiling=source_ceiling,
+            user=None if user_id is None else lock_user(actor=actor, user_id=user_id),
+            expires_at=expires_at,
+        )
+        audit(actor=actor, action="key.issued", target=key)
+    return key, secret
+
+
+def issue_root_key(*, tenant: Tenant) -> str:
+    actor = system_actor(tenant.id)
+    return issue_key(actor=actor, name="root", scopes=list(Scope), source_ceiling=Source.SYSTEM)[1]
+
+
+def revoke_key(*, actor: Actor, key_id: UUID) -> None:
+    with tenant_scope(actor.tenant_id):
+        key = visible_keys(actor).filter(id=key_id).select_for_update().first()
+        if key is None:
+            raise NotFound("There is no such key.")
+        if key.revoked_at is None:
+            key.revoked_at = timezone.now()
+            key.save(update_fields=["revoked_at"])
+            audit(actor=actor, action="key.revoked", target=key)
+
+
+def authenticate(secret: str) -> Actor | None:
+    """The actor behind a live key. Nothing is cached, so a revocation holds from the next request on."""
+    key = ApiKey.objects.filter(digest=_digest(secret), revoked_at=None, tenant__erased_at=None).first()
+    if key is None or (key.expires_at and key.expires_at <= timezone.now()):
+        return None
+    scopes, namespace_ids = granted(account_id=key.account_id, tenant_id=key.tenant_id)
+    return Actor(
+        tenant_id=key.tenant_id,
+        kind="key",
+        name=key.prefix,
+        account_id=key.account_id,
+        scopes=scopes,
+        namespace_ids=namespace_ids,
+        bound_user_id=key.user_id,
+        ceiling=key.source_ceiling,
+    )

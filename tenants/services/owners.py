@@ -1,0 +1,46 @@
+"""Turn a caller's `user_id` into its row, and take the lock under which all of an owner's rows change."""
+
+from uuid import UUID
+
+from django.db import connection
+
+from tenants.actors import Actor
+from tenants.errors import Forbidden, OwnerGone
+from tenants.models import EndUser, Tenant
+from tenants.scope import current_tenant_id
+
+
+def find_user(*, actor: Actor, user_id: str) -> EndUser | None:
+    """For reads: a user who was never seen has nothing, which is no error."""
+    user = EndUser.objects.filter(external_id=user_id).first()
+    _require_own_user(actor, user)
+    return user
+
+
+def lock_user(*, actor: Actor, user_id: str) -> EndUser:
+    """For writes: the user, created on first use, and locked until the transaction ends."""
+    locked = EndUser.objects.filter(external_id=user_id).select_for_update(no_key=True)
+    user = locked.first()
+    _require_own_user(actor, user)
+    while user is None:
+        EndUser.objects.bulk_create([EndUser(external_id=user_id)], ignore_conflicts=True)
+        user = locked.first()
+    return user
+
+
+def lock_owner(owner_id: UUID | None) -> None:
+    """Lock a user, or with None the tenant's shared knowledge. Raises if the owner has been erased meanwhile."""
+    if owner_id is None:
+        tenant_id = current_tenant_id()
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [str(tenant_id)])
+        exists = Tenant.objects.filter(id=tenant_id, erased_at=None).exists()
+    else:
+        exists = bool(EndUser.objects.filter(id=owner_id, erased_at=None).select_for_update(no_key=True).values("id"))
+    if not exists:
+        raise OwnerGone("The owner has been erased.")
+
+
+def _require_own_user(actor: Actor, user: EndUser | None) -> None:
+    if actor.bound_user_id and (user is None or user.id != actor.bound_user_id):
+        raise Forbidden("This key is bound to another user.", field="user_id")
