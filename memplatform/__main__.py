@@ -1,0 +1,3 @@
+from memplatform.cli import main
+
+main()

@@ -1,0 +1,41 @@
+"""Liveness and readiness. They are middleware so that a probe needs no known Host header and no HTTPS."""
+
+import threading
+from collections.abc import Callable
+
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+
+from memplatform.heartbeat import worker_is_alive
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+# Set once this process has loaded the embedding model, or has settled for keyword search.
+search_ready = threading.Event()
+
+
+def answer_probes(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        match request.path_info:
+            case "/healthz" | "/healthz/":
+                return JsonResponse({"status": "alive"})
+            case "/readyz" | "/readyz/":
+                return _readiness()
+        return get_response(request)
+
+    return middleware
+
+
+def _readiness() -> JsonResponse:
+    checks = {"database": _database_answers(), "search": search_ready.is_set(), "worker": worker_is_alive()}
+    ready = all(checks.values())
+    return JsonResponse({"status": "ready" if ready else "not ready", "checks": checks}, status=200 if ready else 503)
+
+
+def _database_answers() -> bool:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return False
+    return True

@@ -1,0 +1,38 @@
+"""A key in the broker that lives for as long as some worker does."""
+
+import threading
+import time
+from contextlib import suppress
+from functools import cache
+
+import redis
+from django.conf import settings
+
+KEY = "memplatform:worker-heartbeat"
+INTERVAL_SECONDS = 1
+LIFETIME_SECONDS = 5
+
+
+def start_heartbeat() -> None:
+    threading.Thread(target=_beat, name="heartbeat", daemon=True).start()
+
+
+def worker_is_alive() -> bool:
+    try:
+        return bool(_broker().exists(KEY))
+    except redis.RedisError:
+        return False
+
+
+def _beat() -> None:
+    while True:
+        # Celery itself reports a lost broker.
+        with suppress(redis.RedisError):
+            _broker().set(KEY, 1, ex=LIFETIME_SECONDS)
+        time.sleep(INTERVAL_SECONDS)
+
+
+@cache
+def _broker() -> redis.Redis:
+    url = settings.CELERY_BROKER_URL.replace("redis+socket://", "unix://").replace("virtual_host=", "db=")
+    return redis.Redis.from_url(url, socket_timeout=1, socket_connect_timeout=1)

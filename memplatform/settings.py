@@ -1,0 +1,175 @@
+"""Settings come from the environment (see docs/configuration.md). Loading them needs no service and writes no file."""
+
+import secrets
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+import django_stubs_ext
+
+from memplatform import environment
+from memplatform.datadir import SECRET_NAMES, DataDir
+
+# Lets annotations such as ModelAdmin[Tenant] be evaluated at run time.
+django_stubs_ext.monkeypatch()
+
+# Product
+
+MEMPLATFORM_DATA_DIR = environment.data_dir()
+MEMPLATFORM_CACHE_DIR = environment.cache_dir()
+MEMPLATFORM_EMBEDDING_MODEL = environment.text(
+    "MEMPLATFORM_EMBEDDING_MODEL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
+MEMPLATFORM_EMBEDDING_URL = environment.text("MEMPLATFORM_EMBEDDING_URL")
+MEMPLATFORM_EMBEDDING_API_KEY = environment.text("MEMPLATFORM_EMBEDDING_API_KEY")
+MEMPLATFORM_EMBEDDING_DIMENSIONS = environment.optional_number("MEMPLATFORM_EMBEDDING_DIMENSIONS")
+MEMPLATFORM_EMBEDDING_BATCH = environment.number("MEMPLATFORM_EMBEDDING_BATCH", 10)
+MEMPLATFORM_WAIT_SECONDS = environment.number("MEMPLATFORM_WAIT_SECONDS", 60, minimum=0)
+MEMPLATFORM_WEB_THREADS = environment.number("MEMPLATFORM_WEB_THREADS", 100)
+MEMPLATFORM_WORKER_THREADS = environment.number("MEMPLATFORM_WORKER_THREADS", 4)
+
+# Secrets. The throwaway values serve tools that store nothing; the web server and the worker refuse them.
+
+_data_dir = DataDir(MEMPLATFORM_DATA_DIR)
+MEMPLATFORM_MISSING_SECRETS = [name for name in SECRET_NAMES if not _data_dir.secret(name)]
+SECRET_KEY = _data_dir.secret("MEMPLATFORM_SECRET_KEY") or secrets.token_urlsafe(48)
+MEMPLATFORM_FINGERPRINT_KEY = _data_dir.secret("MEMPLATFORM_FINGERPRINT_KEY") or secrets.token_urlsafe(48)
+
+# Applications
+
+INSTALLED_APPS = [
+    "memplatform",
+    "evaluation",
+    "memories",
+    "tenants",
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.postgres",
+    "guardian",
+    "rest_framework",
+    "django_filters",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+USE_TZ = True
+TIME_ZONE = "UTC"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Database
+
+
+def _database() -> dict[str, Any]:
+    database: dict[str, Any] = {
+        "NAME": "memplatform",
+        "USER": "memplatform",
+        "HOST": str(_data_dir.sockets),
+        "PORT": 5432,
+    }
+    if url := environment.text("DATABASE_URL"):
+        database = dict(dj_database_url.parse(url))
+    options = {"connect_timeout": 10, **database.get("OPTIONS", {})}
+    if size := environment.number("MEMPLATFORM_DATABASE_POOL", MEMPLATFORM_WEB_THREADS, minimum=0):
+        options["pool"] = {"min_size": 1, "max_size": size, "timeout": 10, "max_idle": 60}
+    return {
+        **database,
+        "ENGINE": "django.db.backends.postgresql",
+        "OPTIONS": options,
+        "CONN_HEALTH_CHECKS": True,
+        # They would outlive the transaction that names the tenant, and PgBouncer cannot route them.
+        "DISABLE_SERVER_SIDE_CURSORS": True,
+    }
+
+
+DATABASES = {"default": _database()}
+
+# Background work. The database records the work owed; the broker only wakes workers.
+
+CELERY_BROKER_URL = environment.text("BROKER_URL", f"redis+socket://{_data_dir.broker_socket}")
+# A dead broker must not hold up a write: the sweep delivers what was not published.
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 0.5, "socket_timeout": 5}
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {}
+
+# REST API
+
+REST_FRAMEWORK: dict[str, Any] = {}
+SPECTACULAR_SETTINGS: dict[str, Any] = {}
+
+# Web
+
+DEBUG = False
+ROOT_URLCONF = "memplatform.urls"
+WSGI_APPLICATION = "memplatform.wsgi.application"
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words("MEMPLATFORM_ALLOWED_HOSTS")]
+
+MIDDLEWARE = [
+    "memplatform.health.answer_probes",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "memplatform.middleware.BrowserSessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "memplatform.middleware.BrowserCsrfMiddleware",
+    "memplatform.middleware.BrowserAuthenticationMiddleware",
+    "memplatform.middleware.BrowserMessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+if environment.flag("MEMPLATFORM_HTTPS"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+
+_package = Path(__file__).resolve().parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # Inside the package in a wheel, beside it in a checkout.
+        "DIRS": [_package / "templates" if (_package / "templates").is_dir() else _package.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+# Operators
+
+AUTH_USER_MODEL = "tenants.Account"
+AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "guardian.backends.ObjectPermissionBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+ANONYMOUS_USER_NAME = None
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+
+# Logs go to stderr. There is no access log: query strings hold user ids.
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": environment.text("MEMPLATFORM_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {"django": {"handlers": [], "level": "NOTSET"}, "django.request": {"level": "ERROR"}},
+}
