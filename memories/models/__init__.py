@@ -1,0 +1,46 @@
+from memories.models.activity import IdempotencyRecord, Job, JobKind, JobStatus, OwedJob, Trace, TraceKind
+from memories.models.conflict import Conflict, ConflictType
+from memories.models.conversation import Message, Role, Session
+from memories.models.record import (
+    EXPIRABLE,
+    STANDING,
+    Derivation,
+    Evidence,
+    Fingerprint,
+    KeyRule,
+    Kind,
+    MemoryRecord,
+    MemoryScope,
+    Relation,
+    Revision,
+    Status,
+    has_status,
+)
+
+__all__ = [
+    "EXPIRABLE",
+    "STANDING",
+    "Conflict",
+    "ConflictType",
+    "Derivation",
+    "Evidence",
+    "Fingerprint",
+    "IdempotencyRecord",
+    "Job",
+    "JobKind",
+    "JobStatus",
+    "KeyRule",
+    "Kind",
+    "MemoryRecord",
+    "MemoryScope",
+    "Message",
+    "OwedJob",
+    "Relation",
+    "Revision",
+    "Role",
+    "Session",
+    "Status",
+    "Trace",
+    "TraceKind",
+    "has_status",
+]

@@ -1,0 +1,96 @@
+"""The record of each write and each read. Both name memories and messages by id, so a deletion leaves no copy here."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from tenants.models import Namespace, OwnedRow, Tenant
+from tenants.rights import Source
+
+
+class JobKind(models.TextChoices):
+    MESSAGES = "messages", _("Messages")
+    MEMORY = "memory", _("Memory")
+
+
+class JobStatus(models.TextChoices):
+    PENDING = "pending", _("Pending")
+    COMPLETED = "completed", _("Completed")
+    FAILED = "failed", _("Failed")
+
+
+class Job(OwnedRow):
+    """One write: what went in, what was decided and why, and how long each stage took."""
+
+    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField(_("kind"), max_length=16, choices=JobKind)
+    status = models.CharField(_("status"), max_length=16, choices=JobStatus, default=JobStatus.PENDING)
+    actor_name = models.CharField(_("actor"), max_length=150)
+    ceiling = models.CharField(max_length=16, choices=Source)
+    payload = models.JSONField(default=dict)
+    decisions = models.JSONField(_("decisions"), default=list)
+    warnings = models.JSONField(_("warnings"), default=list)
+    timings = models.JSONField(_("milliseconds by stage"), default=dict)
+    attempts = models.PositiveSmallIntegerField(_("attempts"), default=0)
+    error = models.TextField(_("error"), blank=True)
+    created_at = models.DateTimeField(_("created"), default=timezone.now)
+    finished_at = models.DateTimeField(_("finished"), null=True)
+
+    class Meta:
+        verbose_name = _("job")
+        verbose_name_plural = _("jobs")
+        indexes = [
+            models.Index(fields=["tenant", "id"], name="job_by_tenant"),
+            models.Index(fields=["user", "id"], condition=models.Q(status="pending"), name="pending_jobs"),
+        ]
+
+
+class OwedJob(models.Model):
+    """The id of a job that is not finished. The sweep reads it with no tenant, so it is outside row-level security."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="owed")
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+", db_index=False)
+    wake_at = models.DateTimeField(db_index=True)  # when the sweep publishes it again
+    leased_until = models.DateTimeField(null=True)  # no worker takes it before then
+    lease = models.UUIDField(null=True)
+
+
+class TraceKind(models.TextChoices):
+    SEARCH = "search", _("Search")
+    CONTEXT = "context", _("Context")
+    READ = "read", _("Read")
+
+
+class Trace(OwnedRow):
+    """One read: what was asked, what was served and why, and how long each stage took."""
+
+    kind = models.CharField(_("kind"), max_length=16, choices=TraceKind)
+    actor_name = models.CharField(_("actor"), max_length=150)
+    namespace_ids = ArrayField(models.UUIDField(), null=True)  # those it could draw on; null for all
+    query = models.TextField(_("query"), blank=True)
+    options = models.JSONField(_("options"), default=dict)
+    served = models.JSONField(_("served"), default=list)
+    memory_ids = ArrayField(models.UUIDField(), default=list)
+    top_score = models.FloatField(_("best score"), null=True)
+    warnings = models.JSONField(_("warnings"), default=list)
+    timings = models.JSONField(_("milliseconds by stage"), default=dict)
+    duration_ms = models.FloatField(_("milliseconds"), default=0)
+    created_at = models.DateTimeField(_("time"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("trace")
+        verbose_name_plural = _("traces")
+        indexes = [models.Index(fields=["tenant", "id"], name="trace_by_tenant")]
+
+
+class IdempotencyRecord(OwnedRow):
+    """The ids that a write produced. A repeat of the request is answered from them, so no text is kept here."""
+
+    digest = models.CharField(max_length=32)  # of the caller and its Idempotency-Key
+    request_digest = models.CharField(max_length=32)
+    receipt = models.JSONField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "digest"], name="one_write_per_idempotency_key")]
