@@ -23,3 +23,12 @@ class Embedder(Protocol):
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
         """As `embed_queries`, for stored text."""
+
+
+def unit_rows(vectors: NDArray[np.floating]) -> Vectors:
+    """Scale each row to length one. A zero or NaN row would pass every score filter in PostgreSQL."""
+    with np.errstate(over="ignore"):
+        lengths = np.linalg.norm(vectors.astype(np.float64), axis=1, keepdims=True)
+    if not (np.isfinite(lengths).all() and lengths.all()):
+        raise EmbedderUnavailable("The embedding model returned a zero or non-finite vector.")
+    return (vectors / lengths).astype(np.float32)
