@@ -5,13 +5,23 @@ from collections.abc import Callable
 
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.urls import get_resolver
 
+from memories.embedding import warm_up
 from memplatform.heartbeat import worker_is_alive
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
-# Set once this process has loaded the embedding model, or has settled for keyword search.
-search_ready = threading.Event()
+_search_ready = threading.Event()
+
+
+def prepare_search() -> None:
+    """Search is ready once this process has loaded the embedding model, or has settled for keywords."""
+    try:
+        get_resolver().check()  # imports every view, which the first request would otherwise pay for
+        warm_up()
+    finally:
+        _search_ready.set()
 
 
 def answer_probes(get_response: Handler) -> Handler:
@@ -27,9 +37,14 @@ def answer_probes(get_response: Handler) -> Handler:
 
 
 def _readiness() -> JsonResponse:
-    checks = {"database": _database_answers(), "search": search_ready.is_set(), "worker": worker_is_alive()}
+    checks = {"database": _database_answers(), "search": _search_ready.is_set(), "worker": worker_is_alive()}
     ready = all(checks.values())
-    return JsonResponse({"status": "ready" if ready else "not ready", "checks": checks}, status=200 if ready else 503)
+    response = JsonResponse(
+        {"status": "ready" if ready else "not ready", "checks": checks}, status=200 if ready else 503
+    )
+    # Django would log each 503 as an error, though it is the normal answer during a start.
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response
 
 
 def _database_answers() -> bool:

@@ -22,6 +22,11 @@ class FileLock:
             return False
         return True
 
+    def would_block(self) -> bool:
+        acquired = self.acquire(wait=False)
+        self.release()
+        return not acquired
+
     def release(self) -> None:
         if self._descriptor is not None:
             os.close(self._descriptor)

@@ -1,7 +1,17 @@
 import os
+import threading
 
-from django.core.wsgi import get_wsgi_application
+import django
+from django.core.handlers.wsgi import WSGIHandler
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memplatform.settings")
+django.setup(set_prefix=False)
 
-application = get_wsgi_application()
+from memplatform.chunked import with_chunked_bodies  # noqa: E402
+from memplatform.health import prepare_search  # noqa: E402
+from memplatform.preflight import require_safe_to_serve  # noqa: E402
+
+require_safe_to_serve()
+threading.Thread(target=prepare_search, name="prepare-search", daemon=True).start()
+
+application = with_chunked_bodies(WSGIHandler())

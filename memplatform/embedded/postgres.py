@@ -56,6 +56,7 @@ def postgres_server(*, data_dir: DataDir, programs: Path, overrides: Mapping[str
         log=data_dir.logs / "postgres.log",
         records=data_dir.run,
         stop_signal=signal.SIGINT,  # fast shutdown
+        orphan_signal=signal.SIGINT,
         grace_seconds=60,
         before_start=lambda: _clear_stale_locks(data_dir),
     )

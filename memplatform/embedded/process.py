@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from memplatform.errors import StartupError
 
 PR_SET_PDEATHSIG = 1
 STDERR = 2
+
+_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 
 
 @dataclass(kw_only=True)
@@ -35,10 +38,13 @@ class Process:
     records: Path | None = None
     """Where to note the process, for `end_leftovers`."""
     stop_signal: signal.Signals = signal.SIGTERM
+    orphan_signal: signal.Signals = signal.SIGKILL
+    """Sent if the parent is killed."""
     grace_seconds: float = 5
     before_start: Callable[[], None] | None = None
     started_at: float = field(default=0, init=False)
     _child: subprocess.Popen[bytes] | None = field(default=None, init=False)
+    _stopping: bool = field(default=False, init=False)
 
     @property
     def exit_status(self) -> int | None:
@@ -63,7 +69,7 @@ class Process:
                 stderr=output,
                 # Ctrl-C reaches only the parent, which stops its children in order.
                 start_new_session=True,
-                preexec_fn=_signal_on_parent_death(self.stop_signal),
+                preexec_fn=partial(signal_on_parent_death, self.orphan_signal, parent=os.getpid()),
                 **identity,
             )
         self.started_at = time.monotonic()
@@ -94,7 +100,9 @@ class Process:
         return StartupError("\n  ".join([f"{self.name} did not start. The end of {self.log}:", *last_lines]))
 
     def ask_to_stop(self) -> None:
-        if self._child:
+        # Once only: Celery takes a second signal as an order to drop its work.
+        if self._child and not self._stopping:
+            self._stopping = True
             self._child.send_signal(self.stop_signal)
 
     def stop(self) -> None:
@@ -105,14 +113,14 @@ class Process:
             self._child.wait(self.grace_seconds)
         _kill_group(self._child.pid)
         self._child.wait()
-        self._child = None
+        self._child, self._stopping = None, False
         if self.records:
             (self.records / f"{self.name}.process").unlink(missing_ok=True)
 
     def _write_record(self, pid: int) -> None:
         if self.records:
             with suppress(psutil.NoSuchProcess):
-                record = {"pid": pid, "created": psutil.Process(pid).create_time(), "signal": self.stop_signal}
+                record = {"pid": pid, "created": psutil.Process(pid).create_time(), "signal": self.orphan_signal}
                 (self.records / f"{self.name}.process").write_text(json.dumps(record))
 
 
@@ -151,14 +159,9 @@ def _kill_group(leader: int) -> None:
         os.killpg(leader, signal.SIGKILL)
 
 
-def _signal_on_parent_death(number: signal.Signals) -> Callable[[], None] | None:
-    if sys.platform != "linux":
-        return None
-    prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
-
-    def in_child() -> None:
-        prctl(PR_SET_PDEATHSIG, int(number))
-        if os.getppid() != parent:
-            os._exit(1)
-
-    return in_child
+def signal_on_parent_death(number: signal.Signals, *, parent: int) -> None:
+    """Called in the child. Only Linux can do it; elsewhere the next start calls `end_leftovers`."""
+    if _prctl:
+        _prctl(PR_SET_PDEATHSIG, int(number))
+    if os.getppid() != parent:
+        os._exit(1)

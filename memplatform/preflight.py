@@ -1,0 +1,32 @@
+"""What must hold before a process serves requests or runs jobs."""
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from memplatform.database import disconnect
+from memplatform.datadir import DataDir
+from memplatform.embedded.servers import broker_is_embedded, database_is_embedded
+from memplatform.embedded.valkey import valkey_answers
+from tenants.isolation import require_row_security
+
+
+def require_safe_to_serve() -> None:
+    if missing := settings.MEMPLATFORM_MISSING_SECRETS:
+        raise ImproperlyConfigured(f"Set {' and '.join(missing)}, or let `memplatform up` generate them.")
+    if (
+        broker_is_embedded()
+        and not database_is_embedded()
+        and not valkey_answers(DataDir(settings.MEMPLATFORM_DATA_DIR))
+    ):
+        raise ImproperlyConfigured(
+            "Set BROKER_URL as well as DATABASE_URL, or run `memplatform up`, which has a broker."
+        )
+    try:
+        require_row_security()
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            raise ImproperlyConfigured("The database is not up to date. Run `memplatform migrate`.")
+    finally:
+        disconnect()
