@@ -1,6 +1,7 @@
 from memories.models.activity import IdempotencyRecord, Job, JobKind, JobStatus, OwedJob, Trace, TraceKind
 from memories.models.conflict import Conflict, ConflictType
 from memories.models.conversation import Message, Role, Session
+from memories.models.index import AWAITS_VECTOR, IndexState, SearchEntry, index_key
 from memories.models.record import (
     EXPIRABLE,
     STANDING,
@@ -18,6 +19,7 @@ from memories.models.record import (
 )
 
 __all__ = [
+    "AWAITS_VECTOR",
     "EXPIRABLE",
     "STANDING",
     "Conflict",
@@ -26,6 +28,7 @@ __all__ = [
     "Evidence",
     "Fingerprint",
     "IdempotencyRecord",
+    "IndexState",
     "Job",
     "JobKind",
     "JobStatus",
@@ -38,9 +41,11 @@ __all__ = [
     "Relation",
     "Revision",
     "Role",
+    "SearchEntry",
     "Session",
     "Status",
     "Trace",
     "TraceKind",
     "has_status",
+    "index_key",
 ]

@@ -1,0 +1,185 @@
+"""Keeps search entries in step with memories and messages. The model is never called inside a transaction."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, Func, IntegerField
+
+from memories.embedding import get_embedder
+from memories.models import AWAITS_VECTOR, MemoryRecord, Message, SearchEntry
+from memories.providers.embedder import Embedder, EmbedderUnavailable
+from memories.providers.remote import InputRefused
+from memories.services.entries import (
+    Draft,
+    Embedding,
+    draft_memories,
+    draft_messages,
+    place_of,
+    start_epoch,
+    store_entries,
+)
+from tenants.errors import OwnerGone
+from tenants.scope import tenant_scope
+from tenants.services.owners import lock_owner
+
+logger = logging.getLogger(__name__)
+
+TEXTS_PER_CALL = 128
+SWEEP_ENTRIES = 512
+
+
+@dataclass
+class Indexed:
+    embedded: int = 0
+    failure: str = ""
+    """Why some entries were left to keywords."""
+    model_down: bool = False
+
+
+@dataclass
+class _Awaiting(threading.local):
+    """Memories written by this thread that lack a vector. One transaction's are embedded together."""
+
+    by_owner: dict[tuple[UUID, UUID | None], set[UUID]] = field(default_factory=dict)
+
+
+_awaiting = _Awaiting()
+
+
+def index_memories(records: Sequence[MemoryRecord]) -> None:
+    """Call under the one owner's lock, once the records and their evidence are saved. Vectors follow on commit."""
+    if not records:
+        return
+    tenant_id, owner_id = records[0].tenant_id, records[0].user_id
+    stored = _stored(memory__in=[record.id for record in records])
+    if entries := store_entries(owner_id=owner_id, drafts=draft_memories(records), stored=stored, embeddings={}):
+        _awaiting.by_owner.setdefault((tenant_id, owner_id), set()).update(e.memory_id for e in entries if e.memory_id)
+        transaction.on_commit(_embed_awaiting)
+
+
+def _embed_awaiting() -> None:
+    while _awaiting.by_owner:
+        (tenant_id, owner_id), memory_ids = _awaiting.by_owner.popitem()
+        try:
+            refresh_memories(tenant_id=tenant_id, owner_id=owner_id, memory_ids=memory_ids)
+        except Exception as error:  # The write is committed, and the sweep makes up for this.
+            logger.warning("Memories were stored without vectors (%s).", type(error).__name__)
+
+
+def index_messages(*, tenant_id: UUID, user_id: UUID, message_ids: Collection[UUID | str]) -> list[str]:
+    """Call outside any transaction; it is safe to repeat. Returns warnings, and raises OwnerGone."""
+    indexed = refresh_messages(tenant_id=tenant_id, owner_id=user_id, message_ids=message_ids)
+    return (
+        [f"Until they are embedded, messages are found by keywords only. {indexed.failure}"] if indexed.failure else []
+    )
+
+
+def embed_missing(*, tenant_id: UUID) -> int:
+    """Embed a batch of the entries that were stored while the model was down, and say how many."""
+    with tenant_scope(tenant_id):
+        # In random order, so that texts which the model keeps refusing cannot hold up the rest.
+        owed = SearchEntry.objects.filter(AWAITS_VECTOR, user__erased_at=None).order_by("?")
+        rows = list(owed.values_list("user", "memory", "message")[:SWEEP_ENTRIES])
+    memories, messages = defaultdict(set), defaultdict(set)
+    for owner_id, memory_id, message_id in rows:
+        (memories if memory_id else messages)[owner_id].add(memory_id or message_id)
+    embedded = 0
+    for owner_id in memories.keys() | messages.keys():
+        with suppress(OwnerGone):
+            done = (
+                refresh_memories(tenant_id=tenant_id, owner_id=owner_id, memory_ids=memories[owner_id]),
+                refresh_messages(tenant_id=tenant_id, owner_id=owner_id, message_ids=messages[owner_id]),
+            )
+            embedded += sum(part.embedded for part in done)
+            if any(part.model_down for part in done):
+                break
+    return embedded
+
+
+def forget_entries(*, owner_id: UUID | None) -> None:
+    """Call under the owner's lock after deleting rows outright. Their entries went with them; this tells the caches."""
+    start_epoch(owner_id)
+
+
+def refresh_memories(
+    *, tenant_id: UUID, owner_id: UUID | None, memory_ids: Collection[UUID], dimensions: int | None = None
+) -> Indexed:
+    """Rebuild these memories' entries, and embed those that lack a vector of the model in use (and of `dimensions`)."""
+    if not memory_ids:
+        return Indexed()
+    records = MemoryRecord.objects.filter(user=owner_id, id__in=memory_ids)
+    with tenant_scope(tenant_id):
+        drafts, stored = draft_memories(list(records.all())), _stored(memory__in=memory_ids)
+    embeddings, indexed = _embed(drafts, stored, dimensions)
+    with tenant_scope(tenant_id):
+        lock_owner(owner_id)
+        # Read again: a memory may have been corrected or deleted while the model ran.
+        drafts, stored = draft_memories(list(records.all())), _stored(user=owner_id, memory__in=memory_ids)
+        store_entries(owner_id=owner_id, drafts=drafts, stored=stored, embeddings=embeddings)
+    return indexed
+
+
+def refresh_messages(
+    *, tenant_id: UUID, owner_id: UUID | None, message_ids: Collection[UUID | str], dimensions: int | None = None
+) -> Indexed:
+    """As `refresh_memories`, for messages."""
+    if not message_ids:
+        return Indexed()
+    with tenant_scope(tenant_id):
+        messages = list(Message.objects.filter(user=owner_id, id__in=message_ids))
+        stored = _stored(message__in=message_ids)
+    drafts = draft_messages(messages)
+    embeddings, indexed = _embed(drafts, stored, dimensions)
+    with tenant_scope(tenant_id):
+        lock_owner(owner_id)
+        remaining = set(Message.objects.filter(id__in=[m.id for m in messages]).values_list("id", flat=True))
+        drafts = [draft for draft in drafts if draft.entry.message_id in remaining]
+        store_entries(owner_id=owner_id, drafts=drafts, stored=_stored(message__in=remaining), embeddings=embeddings)
+    return indexed
+
+
+def _stored(**lookups: object) -> list[SearchEntry]:
+    size = Func(F("vector"), function="vector_dims", output_field=IntegerField())
+    return list(SearchEntry.objects.filter(**lookups).defer("vector").annotate(dimensions=size))
+
+
+def _embed(
+    drafts: Sequence[Draft], stored: Sequence[SearchEntry], dimensions: int | None
+) -> tuple[dict[str, Embedding], Indexed]:
+    embeddings: dict[str, Embedding] = {}
+    indexed = Indexed()
+    try:
+        embedder = get_embedder()
+        current = {
+            (place_of(entry), entry.digest)
+            for entry in stored
+            if entry.model == embedder.model_id and dimensions in (None, entry.dimensions)  # type: ignore[attr-defined]
+        }
+        owed = [d.text for d in drafts if d.text and (place_of(d.entry), d.entry.digest) not in current]
+        texts = sorted(set(owed), key=len)
+        for start in range(0, len(texts), TEXTS_PER_CALL):
+            embeddings |= _embed_accepted(embedder, texts[start : start + TEXTS_PER_CALL])
+        if len(embeddings) < len(texts):
+            indexed.failure = f"The embedding endpoint refused {len(texts) - len(embeddings)} of {len(texts)} texts."
+    except EmbedderUnavailable as error:
+        indexed.failure, indexed.model_down = str(error), True
+    indexed.embedded = sum(draft.text in embeddings for draft in drafts)
+    return embeddings, indexed
+
+
+def _embed_accepted(embedder: Embedder, texts: Sequence[str]) -> dict[str, Embedding]:
+    """One text that the endpoint refuses must not cost the others their vectors."""
+    try:
+        vectors = embedder.embed_passages(texts)
+    except InputRefused:
+        if len(texts) == 1:
+            return {}
+        middle = len(texts) // 2
+        return _embed_accepted(embedder, texts[:middle]) | _embed_accepted(embedder, texts[middle:])
+    return {text: Embedding(embedder.model_id, vector) for text, vector in zip(texts, vectors, strict=True)}
