@@ -1,5 +1,6 @@
 import django.contrib.postgres.fields
 import django.utils.timezone
+import pgvector.django.halfvec
 from django.db import migrations, models
 
 import tenants.models.base
@@ -105,6 +106,19 @@ class Migration(migrations.Migration):
                 ("request_digest", models.CharField(max_length=32)),
                 ("receipt", models.JSONField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="IndexState",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("version", models.BigIntegerField(default=0)),
+                ("epoch", models.UUIDField(default=tenants.models.base.new_id)),
             ],
         ),
         migrations.CreateModel(
@@ -329,6 +343,39 @@ class Migration(migrations.Migration):
                 ("fields", models.JSONField()),
                 ("replaced_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
+        ),
+        migrations.CreateModel(
+            name="SearchEntry",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("start", models.PositiveIntegerField(default=0)),
+                ("end", models.PositiveIntegerField(default=0)),
+                ("version", models.BigIntegerField()),
+                ("analysis", models.BinaryField(default=b"")),
+                ("digest", models.BigIntegerField(null=True)),
+                ("vector", pgvector.django.halfvec.HalfVectorField(null=True)),
+                ("model", models.TextField(blank=True)),
+                ("voice", models.CharField(max_length=16)),
+                ("said_at", models.DateTimeField()),
+                ("utc_offset_minutes", models.SmallIntegerField(default=0)),
+                ("session_key", models.BigIntegerField(null=True)),
+                ("position", models.PositiveIntegerField(default=0)),
+                ("evidence_key", models.BigIntegerField(null=True)),
+                ("status", models.CharField(blank=True, max_length=16)),
+                ("confidence", models.FloatField(null=True)),
+                ("importance", models.FloatField(null=True)),
+                ("valid_from", models.DateTimeField(null=True)),
+                ("valid_to", models.DateTimeField(null=True)),
+                ("expires_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "verbose_name_plural": "search entries",
+            },
         ),
         migrations.CreateModel(
             name="Session",

@@ -128,6 +128,28 @@ class Migration(migrations.Migration):
                 verbose_name="person",
             ),
         ),
+        migrations.AddField(
+            model_name="indexstate",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.tenant",
+            ),
+        ),
+        migrations.AddField(
+            model_name="indexstate",
+            name="user",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.enduser",
+                verbose_name="person",
+            ),
+        ),
         migrations.CreateModel(
             name="OwedJob",
             fields=[
@@ -352,6 +374,57 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="searchentry",
+            name="memory",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="entries",
+                to="memories.memoryrecord",
+            ),
+        ),
+        migrations.AddField(
+            model_name="searchentry",
+            name="message",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="entries",
+                to="memories.message",
+            ),
+        ),
+        migrations.AddField(
+            model_name="searchentry",
+            name="namespace",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.namespace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="searchentry",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.tenant",
+            ),
+        ),
+        migrations.AddField(
+            model_name="searchentry",
+            name="user",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.enduser",
+                verbose_name="person",
+            ),
+        ),
+        migrations.AddField(
             model_name="session",
             name="namespace",
             field=models.ForeignKey(
@@ -423,6 +496,12 @@ class Migration(migrations.Migration):
             model_name="idempotencyrecord",
             constraint=models.UniqueConstraint(fields=("tenant", "digest"), name="one_write_per_idempotency_key"),
         ),
+        migrations.AddConstraint(
+            model_name="indexstate",
+            constraint=models.UniqueConstraint(
+                fields=("user", "tenant"), name="one_index_per_owner", nulls_distinct=False
+            ),
+        ),
         migrations.AddField(
             model_name="owedjob",
             name="tenant",
@@ -471,6 +550,26 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("memory", "number", "tenant"), name="revision_number"),
+        ),
+        migrations.AddIndex(
+            model_name="searchentry",
+            index=models.Index(fields=["user", "tenant", "version"], name="entry_by_version"),
+        ),
+        migrations.AddIndex(
+            model_name="searchentry",
+            index=models.Index(
+                condition=models.Q(("digest__isnull", False), ("model", "")),
+                fields=["tenant"],
+                name="entries_awaiting_vector",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="searchentry",
+            constraint=models.UniqueConstraint(fields=("memory", "tenant"), name="one_entry_per_memory"),
+        ),
+        migrations.AddConstraint(
+            model_name="searchentry",
+            constraint=models.UniqueConstraint(fields=("message", "start", "tenant"), name="one_entry_per_passage"),
         ),
         migrations.AddConstraint(
             model_name="session",
