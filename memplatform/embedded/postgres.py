@@ -46,10 +46,10 @@ def postgres_server(*, data_dir: DataDir, programs: Path, overrides: Mapping[str
         raise StartupError(f"{data_dir.cluster} belongs to PostgreSQL {version}; this release runs {POSTGRES_MAJOR}.")
     hand_over(data_dir.cluster)
     settings = {**SETTINGS, "unix_socket_directories": str(data_dir.sockets), **overrides}
+    options = [f"--{name}={value}" for name, value in settings.items()]
     return Process(
         name="postgres",
-        command=[programs / "postgres", "-D", _seen_from_inside(data_dir.cluster)]
-        + [f"--{name}={value}" for name, value in settings.items()],
+        command=[programs / "postgres", "-D", _seen_from_inside(data_dir.cluster), *options],
         cwd=data_dir.cluster,
         env=ENVIRONMENT,
         account=service_account(),

@@ -22,8 +22,8 @@ class Command(dbshell.Command):
             help="Connect to the embedded database as a role that sees every tenant.",
         )
 
-    def handle(self, *, superuser: bool, **options: Any) -> None:
-        if superuser:
+    def handle(self, **options: Any) -> None:
+        if options["superuser"]:
             if not database_is_embedded():
                 raise CommandError("--superuser is for the embedded database, and DATABASE_URL is set.")
             connection.settings_dict["USER"] = SUPERUSER
