@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+INPUTS = ("input_ids", "token_type_ids")
 FUSED = "com.microsoft"
-BLOCK = 128
+# Larger weights overflow on x86 processors without VNNI, which would make vectors differ between machines.
+WEIGHT_STEPS = 64
+WORD_STEPS = 127
 ROWS_AT_ONCE = 8192
 
 
@@ -39,38 +41,23 @@ class BertGraph:
         return name
 
     def linear(self, value: str, layer: str) -> str:
-        """An int8 dense layer. Activations are scaled token by token, so a batch does not affect its members."""
-        weight = self._weight(f"{layer}.weight")
-        outputs, inputs = weight.shape
-        blocks = np.pad(weight, ((0, 0), (0, -inputs % BLOCK))).reshape(outputs, -1, BLOCK)
-        steps, scales = _quantize(blocks)
-        product = self.node(
-            "MatMulNBits",
-            value,
-            self.constant((steps.astype(np.int16) + 128).astype(np.uint8)),
-            self.constant(scales.reshape(-1)),
-            domain=FUSED,
-            K=inputs,
-            N=outputs,
-            bits=8,
-            block_size=BLOCK,
-            accuracy_level=4,
-        )
-        return self.node("Add", product, self.constant(self._weight(f"{layer}.bias")))
+        """A dense layer with int8 weights. Its input is quantized as a whole, so run one text at a time."""
+        steps, scales = _quantize(self._weight(f"{layer}.weight"), WEIGHT_STEPS)
+        weight, scale, bias = map(self.constant, (steps.T, scales.reshape(-1), self._weight(f"{layer}.bias")))
+        return self.node("DynamicQuantizeMatMul", value, weight, scale, "", bias, domain=FUSED)
 
     def encoder(self) -> str:
         """One vector for each token."""
         hidden = self._embeddings()
-        mask = self.node("Cast", "attention_mask", to=TensorProto.INT32)
         for index in range(self._config["num_hidden_layers"]):
-            hidden = self._layer(hidden, mask, f"encoder.layer.{index}")
+            hidden = self._layer(hidden, f"encoder.layer.{index}")
         return hidden
 
     def save(self, result: str, path: Path) -> None:
         graph = helper.make_graph(
             self._nodes,
             "bert",
-            [helper.make_tensor_value_info(name, TensorProto.INT64, ["texts", "tokens"]) for name in INPUTS],
+            [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in INPUTS],
             [helper.make_tensor_value_info(result, TensorProto.FLOAT, None)],
             self._constants,
         )
@@ -86,7 +73,7 @@ class BertGraph:
         table = self._checkpoint.get_slice(self._stored_names["embeddings.word_embeddings.weight"])
         rows = table.get_shape()[0]
         parts = [
-            _quantize(table[start : min(start + ROWS_AT_ONCE, rows)].astype(np.float32))
+            _quantize(table[start : min(start + ROWS_AT_ONCE, rows)].astype(np.float32), WORD_STEPS)
             for start in range(0, rows, ROWS_AT_ONCE)
         ]
         steps, scales = (
@@ -106,10 +93,10 @@ class BertGraph:
         placement = self.node("Add", self.node("Gather", types, "token_type_ids"), positions)
         return self._add_and_normalize(self._words(), placement, "embeddings.LayerNorm")
 
-    def _layer(self, hidden: str, mask: str, name: str) -> str:
+    def _layer(self, hidden: str, name: str) -> str:
         projections = [self.linear(hidden, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
         heads = self._config["num_attention_heads"]
-        attended = self.node("MultiHeadAttention", *projections, "", mask, domain=FUSED, num_heads=heads)
+        attended = self.node("MultiHeadAttention", *projections, domain=FUSED, num_heads=heads)
         attended = self.linear(attended, f"{name}.attention.output.dense")
         hidden = self._add_and_normalize(attended, hidden, f"{name}.attention.output.LayerNorm")
         widened = self.node("Gelu", self.linear(hidden, f"{name}.intermediate.dense"), domain=FUSED)
@@ -127,7 +114,7 @@ def build_bert(*, weights: Path, config: Mapping[str, Any], target: Path) -> Non
     graph.save(graph.encoder(), target)
 
 
-def _quantize(values: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+def _quantize(values: NDArray[np.float32], steps: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """Symmetric int8 steps, with one scale for each run along the last axis."""
-    scales = np.maximum(np.abs(values).max(axis=-1, keepdims=True), np.float32(1e-12)) / np.float32(127)
+    scales = np.maximum(np.abs(values).max(axis=-1, keepdims=True), np.float32(1e-12)) / np.float32(steps)
     return np.rint(values / scales).astype(np.int8), scales

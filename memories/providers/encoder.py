@@ -1,26 +1,26 @@
 """Runs a transformer's tokenizer and graph on onnxruntime."""
 
 import os
-from collections.abc import Iterator, Sequence
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer, Truncation
 
 from memories.providers.embedder import Vectors
 from memories.providers.model_files import ModelFiles
+from memories.providers.tokenizing import load_tokenizer
 
-# Larger batches are no faster on a CPU, and onnxruntime keeps the memory that its largest batch needed.
-BATCH_TOKENS = 512
 LONGEST_WINDOW = 512
-# No token is longer, so text beyond this many characters for each token of the window is never read.
+# Text beyond this many characters for each token of the window would be tokenized only to be dropped.
 TOKEN_CHARACTERS = 32
 THREADS = max(1, min(4, (os.cpu_count() or 1) // 2))
 SENTENCE_OUTPUT = "sentence_embedding"
 
 
 class Encoder:
-    """Safe to share between threads."""
+    """Safe to share between threads.
+
+    Texts run one at a time. On a CPU a batch gains little, and in a quantized graph its members change each other.
+    """
 
     def __init__(self, files: ModelFiles) -> None:
         self._window = min(
@@ -28,10 +28,7 @@ class Encoder:
             files.read("config.json").get("max_position_embeddings") or LONGEST_WINDOW,
             LONGEST_WINDOW,
         )
-        tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(self._window)
-        self._tokenizer = tokenizer.compile()
+        self._tokenize = load_tokenizer(files.folder, window=self._window)
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = THREADS
@@ -44,23 +41,9 @@ class Encoder:
         self.pools_itself = SENTENCE_OUTPUT in outputs
         self._output = SENTENCE_OUTPUT if self.pools_itself else outputs[0]
 
-    def encode(self, texts: Sequence[str]) -> Iterator[tuple[int, Vectors]]:
-        """Each text's index and output, shortest text first: a row for each token, unless the graph pools."""
-        limit = self._window * TOKEN_CHARACTERS
-        tokens = [self._tokenizer.encode(text[:limit].encode(errors="replace").decode()).ids for text in texts]
-        for batch in _batches(tokens):
-            ids = np.array([tokens[index] for index in batch], np.int64)
-            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            (output,) = self._session.run([self._output], {name: feed[name] for name in self._inputs})
-            yield from zip(batch, output, strict=True)
-
-
-def _batches(tokens: Sequence[Sequence[int]]) -> Iterator[list[int]]:
-    """Only texts of one length run together, so no work is spent on padding."""
-    by_length: dict[int, list[int]] = {}
-    for index, ids in enumerate(tokens):
-        by_length.setdefault(len(ids), []).append(index)
-    for length, indices in sorted(by_length.items()):
-        size = max(1, BATCH_TOKENS // max(1, length))
-        for start in range(0, len(indices), size):
-            yield indices[start : start + size]
+    def encode(self, text: str) -> Vectors:
+        """A row for each token, or one vector if the graph pools."""
+        readable = text[: self._window * TOKEN_CHARACTERS].encode(errors="replace").decode()
+        ids = np.array([self._tokenize(readable)], np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return self._session.run([self._output], {name: feed[name] for name in self._inputs})[0][0]

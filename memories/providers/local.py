@@ -23,8 +23,7 @@ class LocalEmbedder:
         self._encoder = Encoder(files)
         self._pool: Pooling = np.asarray if self._encoder.pools_itself else _pooling_of(files)
         self._prefixes = prefixes_for(files.model_id, files.read("config_sentence_transformers.json").get("prompts"))
-        [(_, probe)] = self._encoder.encode(["probe"])
-        self.dimensions = probe.shape[-1]
+        self.dimensions = self._encoder.encode("probe").shape[-1]
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
         return self._embed(self._prefixes.query, texts)
@@ -34,8 +33,8 @@ class LocalEmbedder:
 
     def _embed(self, prefix: str, texts: Sequence[str]) -> Vectors:
         vectors = np.empty((len(texts), self.dimensions), np.float32)
-        for index, output in self._encoder.encode([prefix + text for text in texts]):
-            vectors[index] = self._pool(output)
+        for index, text in enumerate(texts):
+            vectors[index] = self._pool(self._encoder.encode(prefix + text))
         return unit_rows(vectors)
 
 

@@ -14,13 +14,13 @@ from filelock import FileLock
 from memories.providers.embedder import EmbedderUnavailable
 
 # Raise this when the built graph changes, so that cached ones are built again.
-LAYOUT_VERSION = 1
+LAYOUT_VERSION = 2
 WEIGHTS = "model.safetensors"
 GRAPHS = ("model.onnx", "onnx/model.onnx", "model_quantized.onnx", "onnx/model_quantized.onnx")
 DESCRIPTIONS = (
     "config.json",
     "tokenizer.json",
-    "tokenizer_config.json",
+    "sentencepiece.bpe.model",
     "modules.json",
     "sentence_bert_config.json",
     "config_sentence_transformers.json",
