@@ -11,7 +11,11 @@ from memplatform.errors import StartupError
 
 def service_account() -> pwd.struct_passwd | None:
     """None when the current user will do."""
-    if os.geteuid() != 0:
+    if (uid := os.geteuid()) != 0:
+        try:
+            pwd.getpwuid(uid)
+        except KeyError:
+            raise StartupError(f"PostgreSQL needs user id {uid} to have an entry in /etc/passwd.") from None
         return None
     for name in ("memplatform", "nobody"):
         with suppress(KeyError):
