@@ -26,6 +26,7 @@ class Command(BaseCommand):
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         require_safe_to_serve()
         Address(host, port).reserve().close()
+        settings.ALLOWED_HOSTS.append(f"[{host}]" if ":" in host else host)
         server = Server(
             settings.WSGI_APPLICATION,
             address=host,

@@ -45,6 +45,7 @@ class Command(BaseCommand):
             with running(command_process("fetch_model", data_dir=data_dir)) as (model_download,):
                 credentials = self._prepare_database()
                 stack.enter_context(ownership.admitting_guests())
+                self._say(f"Preparing the embedding model {settings.MEMPLATFORM_EMBEDDING_MODEL} (fetched once)")
                 # If it fails it says why, and search goes on with keywords.
                 model_download.wait()
 
