@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.urls import get_resolver
 
 from memories.embedding import warm_up
+from memories.retrieval.recall import warm_up_recall
 from memplatform.heartbeat import worker_is_alive
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -20,6 +21,7 @@ def prepare_search() -> None:
     try:
         get_resolver().check()  # imports every view, which the first request would otherwise pay for
         warm_up()
+        warm_up_recall()
     finally:
         _search_ready.set()
 

@@ -5,7 +5,8 @@ import re
 _OPENING = 300
 _FAILURE = re.compile(
     r"""\W*(?:
-        (?:tool[ _])?(?:error|exception|fatal|failed|failure)(?:\s*[:\]>!-]|\s+(?:to|in|while|executing|calling|code)\b|\W*$)
+        (?:tool[ _])?(?:error|exception|fatal|failed|failure)
+            (?:\s*[:\]>!-]|\s+(?:to|in|while|executing|calling|code)\b|\W*$)
         | [\w.]+(?:error|exception)\s*[:(]
         | traceback\ \(most\ recent
         | an\ (?:unexpected\ )?error\ (?:has\ )?occurred

@@ -54,7 +54,7 @@ class Embedding:
 
 def draft_memories(records: Sequence[MemoryRecord]) -> list[Draft]:
     supporting = Evidence.objects.filter(memory__in=[record.id for record in records], relation=Relation.SUPPORTS)
-    latest_first = supporting.order_by("-message__created_at", "-message__position")
+    latest_first = supporting.order_by("-message__created_at", "-id")
     origins = {memory: origin for memory, *origin in latest_first.values_list("memory", "message", "message__name")}
     return [_draft_memory(record, *origins.get(record.id, ())) for record in {r.id: r for r in records}.values()]
 

@@ -75,9 +75,8 @@ def _embed_awaiting() -> None:
 def index_messages(*, tenant_id: UUID, user_id: UUID, message_ids: Collection[UUID | str]) -> list[str]:
     """Call outside any transaction; it is safe to repeat. Returns warnings, and raises OwnerGone."""
     indexed = refresh_messages(tenant_id=tenant_id, owner_id=user_id, message_ids=message_ids)
-    return (
-        [f"Until they are embedded, messages are found by keywords only. {indexed.failure}"] if indexed.failure else []
-    )
+    warning = f"Until they are embedded, messages are found by keywords only. {indexed.failure}"
+    return [warning] if indexed.failure else []
 
 
 def embed_missing(*, tenant_id: UUID) -> int:

@@ -1,0 +1,78 @@
+"""Decides which entries a search may score. Every arm of the ranker starts from these, and from nothing else."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+import numpy as np
+from django.db.models import Q
+from numpy.typing import NDArray
+
+from memories.models import IndexState, MemoryRecord, Message, Session, index_key
+from memories.ranking import Candidates, Index
+from memories.retrieval.filters import Conditions
+from memories.retrieval.index_cache import index_cache
+from memories.retrieval.loading import ANY_SESSION, Label, microseconds
+from memories.retrieval.request import MEMORIES, MESSAGES, SearchRequest
+from tenants.actors import Actor
+from tenants.models import Namespace
+from tenants.services.namespaces import namespaces_for_read
+from tenants.services.owners import find_user
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Whose rows a search covers, and which of them."""
+
+    user_id: UUID | None
+    """None for shared knowledge alone, and for a user who was never seen."""
+    namespace_ids: frozenset[UUID] | None
+    namespace_names: dict[UUID, str]
+    candidates: list[Candidates]
+
+
+def find_reach(
+    *, actor: Actor, request: SearchRequest, conditions: Conditions | None, space: tuple[str, int], now: datetime
+) -> Reach:
+    user = find_user(actor=actor, user_id=request.user_id) if request.user_id else None
+    user_id = user.id if user and not user.erased_at else None
+    namespace_ids = actor.namespace_ids
+    if request.namespaces is not None:
+        namespace_ids = frozenset(named.id for named in namespaces_for_read(actor=actor, names=request.namespaces))
+    namespaces = list(Namespace.objects.values_list("id", "name", "half_life_days"))
+    half_lives = {index_key(namespace_id): days for namespace_id, _, days in namespaces}
+    sessions = [ANY_SESSION]
+    if user_id and request.session_id:
+        named = Session.objects.filter(user=user_id, external_id=request.session_id)
+        sessions += map(index_key, named.values_list("id", flat=True))
+
+    candidates = []
+    states = IndexState.objects.filter(Q(user=user_id) | Q(user=None))
+    for state in sorted(states, key=lambda state: state.user_id is None):
+        index = index_cache().current(state, space=space, half_lives=half_lives)
+        eligible = index.alive & _in_force(index, request.as_of, now)
+        eligible &= np.where(index.is_memory, MEMORIES in request.include, MESSAGES in request.include)
+        eligible &= np.isin(index.labels(Label.ONLY_SESSION), sessions)
+        if namespace_ids is not None:
+            eligible &= np.isin(index.labels(Label.NAMESPACE), [index_key(each) for each in namespace_ids])
+        if conditions and eligible.any():
+            eligible &= np.isin(index.labels(Label.ROW), _matching(state.user_id, request, conditions))
+        if eligible.any():
+            candidates.append(Candidates(index, eligible))
+    return Reach(user_id, namespace_ids, {namespace_id: name for namespace_id, name, _ in namespaces}, candidates)
+
+
+def _in_force(index: Index, as_of: datetime | None, now: datetime) -> NDArray[np.bool_]:
+    if as_of is None:
+        return index.labels(Label.CURRENT_UNTIL) > microseconds(now)
+    then = microseconds(as_of)
+    return (index.labels(Label.HELD_FROM) <= then) & (index.labels(Label.HELD_UNTIL) > then)
+
+
+def _matching(owner_id: UUID | None, request: SearchRequest, conditions: Conditions) -> list[int]:
+    ids: list[UUID] = []
+    if MEMORIES in request.include:
+        ids += MemoryRecord.objects.filter(conditions.memories, user=owner_id).values_list("id", flat=True)
+    if MESSAGES in request.include and owner_id and conditions.messages is not None:
+        ids += Message.objects.filter(conditions.messages, user=owner_id).values_list("id", flat=True)
+    return [index_key(each) for each in ids]

@@ -1,0 +1,157 @@
+"""Finds what answers a query: filter, then score, then read. It leaves the trace to its caller."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+import numpy as np
+from django.utils import timezone
+
+from memories.language.cleaning import clean_text
+from memories.language.secrets import redact
+from memories.providers.embedder import EmbedderUnavailable, Vectors
+from memories.ranking import Candidates, Hit, analyse, query_to_embed, rank
+from memories.retrieval.eligibility import Reach, find_reach
+from memories.retrieval.filters import parse_filters
+from memories.retrieval.loading import Label, row_id
+from memories.retrieval.request import THOROUGH, SearchRequest
+from memories.retrieval.results import Match, Result, read_results
+from memories.retrieval.vector_space import VectorSpace, vector_space
+from memories.stopwatch import Stopwatch
+from tenants.actors import Actor
+from tenants.errors import Invalid
+from tenants.rights import Scope
+from tenants.scope import tenant_scope
+
+NO_SPACE = ("", 0)
+KEYWORDS_ONLY = "Only keywords were searched."
+
+
+@dataclass(frozen=True)
+class Recalled:
+    results: list[Result]
+    warnings: list[str]
+    query: str
+    """As it was used: clean, and without secrets."""
+    user_id: UUID | None
+    namespace_ids: frozenset[UUID] | None
+
+
+def recall(*, actor: Actor, request: SearchRequest, stopwatch: Stopwatch) -> Recalled:
+    """Call it outside any transaction, since it calls the embedding model."""
+    actor.require(Scope.READ)
+    query = redact(clean_text(request.query)).strip()
+    if not query:
+        raise Invalid("The query is blank.", field="query")
+    conditions = parse_filters(request.filters)
+    now = timezone.now()
+    warnings = ["The mode 'thorough' is not available, so 'fast' was used."] if request.mode == THOROUGH else []
+
+    space = vector = None
+    try:
+        space = vector_space()
+    except EmbedderUnavailable as error:
+        warnings.append(f"{KEYWORDS_ONLY} {error}")
+    with stopwatch.stage("scope"), tenant_scope(actor.tenant_id):
+        identity = space.identity if space else NO_SPACE
+        reach = find_reach(actor=actor, request=request, conditions=conditions, space=identity, now=now)
+    if space:
+        with stopwatch.stage("embed"):
+            vector = _embed_query(query, reach.candidates, space, warnings)
+    results = _best(actor, request, reach, _Question(query, vector, space, now), stopwatch)
+    return Recalled(results, warnings, query, reach.user_id, reach.namespace_ids)
+
+
+def warm_up_recall() -> None:
+    """Pay ahead for what a process's first search would have to load and measure."""
+    analyse("Warm up. 预热。")
+    with suppress(EmbedderUnavailable):
+        vector_space()
+
+
+def _embed_query(
+    query: str, candidates: Sequence[Candidates], space: VectorSpace, warnings: list[str]
+) -> Vectors | None:
+    total = usable = embedded = 0
+    for part in candidates:
+        rows = part.rows()
+        total += len(rows)
+        usable += int(np.count_nonzero(part.index.columns["has_vector"][rows]))
+        embedded += int(np.count_nonzero(part.index.labels(Label.EMBEDDED)[rows]))
+    if embedded > usable:
+        warnings.append(
+            f"{embedded - usable} of {total} entries were searched by keywords only, as another embedding model made "
+            "their vectors. Run `memplatform reindex`."
+        )
+    if total > embedded:
+        warnings.append(
+            f"{total - embedded} of {total} entries were searched by keywords only, as they await a vector."
+        )
+    if not usable:
+        return None
+    try:
+        return space.embedder.embed_queries([query_to_embed(query, candidates)])[0]
+    except EmbedderUnavailable as error:
+        warnings.append(f"{KEYWORDS_ONLY} {error}")
+        return None
+
+
+@dataclass(frozen=True)
+class _Question:
+    text: str
+    vector: Vectors | None
+    space: VectorSpace | None
+    now: datetime
+
+
+def _best(
+    actor: Actor, request: SearchRequest, reach: Reach, question: _Question, stopwatch: Stopwatch
+) -> list[Result]:
+    """Rank and read, and rank again without whatever could not be shown, until `top_k` is reached or nothing is left."""
+    candidates, limit = reach.candidates, request.top_k
+    while candidates:
+        with stopwatch.stage("rank"):
+            hits = rank(
+                candidates,
+                query=question.text,
+                vector=question.vector,
+                now=request.as_of or question.now,
+                limit=limit,
+                min_score=request.min_score,
+                scale=question.space.scale if question.space else None,
+            )
+            matches = [_match(candidates[hit.origin], hit) for hit in hits]
+        with stopwatch.stage("read"), tenant_scope(actor.tenant_id):
+            read = read_results(
+                matches, actor=actor, namespaces=reach.namespace_names, as_of=request.as_of, now=question.now
+            )
+        dropped = [hit for hit, result in zip(hits, read, strict=True) if result is None]
+        results = [result for result in read if result]
+        if not dropped or len(results) >= request.top_k:
+            return results[: request.top_k]
+        candidates = [_without(part, [h.id for h in dropped if h.origin == at]) for at, part in enumerate(candidates)]
+        limit *= 2
+    return []
+
+
+def _match(part: Candidates, hit: Hit) -> Match:
+    index = part.index
+    [row] = np.flatnonzero((index.ids == hit.id) & index.alive)
+    key, prefix, start, end = (
+        int(index.labels(label)[row]) for label in (Label.ROW, Label.ROW_PREFIX, Label.START, Label.END)
+    )
+    return Match(
+        id=row_id(prefix=prefix, key=key),
+        is_memory=bool(index.is_memory[row]),
+        start=start,
+        end=end,
+        score=round(hit.score, 4),
+        signals={name: round(part, 3) for name, part in hit.signals.items()},
+    )
+
+
+def _without(part: Candidates, ids: list[int]) -> Candidates:
+    kept = ~part.index.mask(ids)
+    return Candidates(part.index, kept if part.eligible is None else kept & part.eligible)

@@ -1,0 +1,111 @@
+"""Turns hits into results. The database has the last word, as an index may lag behind it by a moment."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import F, Q
+
+from memories.models import MemoryRecord, Message, Status, has_status
+from memories.retrieval.masking import masked_text, masks_of
+from memories.retrieval.records import Quote, evidence_of, with_review_flags
+from tenants.actors import Actor
+
+_NEVER_HELD = (Status.DELETED, Status.REJECTED, Status.PENDING)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match:
+    """A memory, or the passage from `start` to `end` of a message, that was ranked."""
+
+    id: UUID
+    is_memory: bool
+    start: int
+    end: int
+    score: float
+    signals: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryResult:
+    match: Match
+    namespace: str
+    session_id: str | None
+    record: MemoryRecord
+    """With `disputed` and `needs_review`."""
+    evidence: list[Quote]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MessageResult:
+    match: Match
+    namespace: str
+    session_id: str
+    message: Message
+    """Serve `content` below, never the message's own."""
+    content: str
+    masked: bool
+
+
+Result = MemoryResult | MessageResult
+
+
+def read_results(
+    matches: Sequence[Match], *, actor: Actor, namespaces: Mapping[UUID, str], as_of: datetime | None, now: datetime
+) -> list[Result | None]:
+    """For each match its result, or None if nothing of it may be shown."""
+    memories = {match.id: match for match in matches if match.is_memory}
+    passages = {match.id: match for match in matches if not match.is_memory}
+    found: dict[UUID, Result] = {}
+    if memories:
+        found |= _read_memories(memories, actor, namespaces, _in_force(as_of, now))
+    if passages:
+        found |= _read_passages(passages, actor, namespaces, as_of)
+    return [found.get(match.id) for match in matches]
+
+
+def _in_force(as_of: datetime | None, now: datetime) -> Q:
+    if as_of is None:
+        return has_status(Status.ACTIVE, now)
+    ended = Q(valid_to__lte=as_of) | Q(expires_at__lte=as_of)
+    return Q(valid_from__lte=as_of) & ~ended & ~Q(status__in=_NEVER_HELD)
+
+
+def _read_memories(
+    matches: Mapping[UUID, Match], actor: Actor, namespaces: Mapping[UUID, str], in_force: Q
+) -> dict[UUID, MemoryResult]:
+    records = with_review_flags(actor.visible(MemoryRecord.objects.filter(in_force, id__in=matches)))
+    evidence = evidence_of(list(matches), actor=actor)
+    return {
+        record.id: MemoryResult(
+            match=matches[record.id],
+            namespace=namespaces.get(record.namespace_id) or record.namespace.name,
+            session_id=record.session_name,
+            record=record,
+            evidence=evidence.get(record.id, []),
+        )
+        for record in records.annotate(session_name=F("session__external_id"))
+    }
+
+
+def _read_passages(
+    matches: Mapping[UUID, Match], actor: Actor, namespaces: Mapping[UUID, str], as_of: datetime | None
+) -> dict[UUID, MessageResult]:
+    visible = actor.visible(Message.objects.filter(id__in=matches))
+    messages = list(visible.annotate(session_name=F("session__external_id")))
+    masks = masks_of(messages, as_of=as_of)
+    results = {}
+    for message in messages:
+        match = matches[message.id]
+        shown = masked_text(message.content, masks.get(message.id, []), match.start, match.end)
+        if not shown.empty:
+            results[message.id] = MessageResult(
+                match=match,
+                namespace=namespaces.get(message.namespace_id) or message.namespace.name,
+                session_id=message.session_name,
+                message=message,
+                content=shown.text,
+                masked=shown.masked,
+            )
+    return results

@@ -1,0 +1,94 @@
+"""A search as callers know it: recall, and a trace of what was served."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db import connection
+
+from memories.language.cleaning import clean_json
+from memories.language.secrets import redact_json
+from memories.models import Trace, TraceKind
+from memories.retrieval.recall import Recalled, recall
+from memories.retrieval.request import SearchRequest
+from memories.retrieval.results import MemoryResult, Result
+from memories.stopwatch import Stopwatch
+from tenants.actors import Actor
+from tenants.models import EndUser
+from tenants.scope import tenant_scope
+
+
+@dataclass(frozen=True)
+class SearchOutcome:
+    trace_id: UUID
+    results: list[Result]
+    warnings: list[str]
+
+
+def search(*, actor: Actor, request: SearchRequest) -> SearchOutcome:
+    """Call it outside any transaction."""
+    stopwatch = Stopwatch()
+    recalled = recall(actor=actor, request=request, stopwatch=stopwatch)
+    with tenant_scope(actor.tenant_id):
+        trace = _write_trace(actor, request, recalled, stopwatch)
+    return SearchOutcome(trace.id, recalled.results, recalled.warnings)
+
+
+def _write_trace(actor: Actor, request: SearchRequest, recalled: Recalled, stopwatch: Stopwatch) -> Trace:
+    owner_id = _prepare_commit(recalled.user_id or actor.bound_user_id)
+    # Erasure finds words through their owner, so the question about a person who has no row is not kept.
+    keeps_words = owner_id is not None or (request.shared and not actor.bound_user_id)
+    served = recalled.results if keeps_words or not recalled.user_id else []
+    return Trace.objects.create(
+        user_id=owner_id,
+        kind=TraceKind.SEARCH,
+        actor_name=actor.name,
+        namespace_ids=None if recalled.namespace_ids is None else sorted(recalled.namespace_ids),
+        query=recalled.query if keeps_words else "",
+        options=_options(request) | (_worded_options(request) if keeps_words else {"unknown_user": True}),
+        served=[served_item(result) for result in served],
+        memory_ids=[result.match.id for result in served if result.match.is_memory],
+        top_score=served[0].match.score if served else None,
+        warnings=recalled.warnings,
+        timings=stopwatch.timings,
+        duration_ms=stopwatch.elapsed_ms,
+    )
+
+
+def _prepare_commit(user_id: UUID | None) -> UUID | None:
+    """Spare the search a wait for the disk, and return the user unless erased. This lock holds up no other write."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""SELECT set_config('synchronous_commit', 'off', true),
+            (SELECT id FROM {EndUser._meta.db_table} WHERE id = %s AND erased_at IS NULL FOR KEY SHARE)""",
+            [user_id],
+        )
+        return cursor.fetchone()[1]
+
+
+def served_item(result: Result) -> dict[str, Any]:
+    """How a trace names a result: by id and offsets, so that deleting the text leaves no copy."""
+    match = result.match
+    item = {"id": str(match.id), "score": match.score, "signals": match.signals}
+    if isinstance(result, MemoryResult):
+        return {"type": "memory", **item, "revision": result.record.revision}
+    return {"type": "message", **item, "start": match.start, "end": match.end, "masked": result.masked}
+
+
+def _options(request: SearchRequest) -> dict[str, Any]:
+    return {
+        "shared": request.shared,
+        "top_k": request.top_k,
+        "include": list(request.include),
+        "min_score": request.min_score,
+        "as_of": request.as_of.isoformat() if request.as_of else None,
+        "mode": request.mode,
+    }
+
+
+def _worded_options(request: SearchRequest) -> dict[str, Any]:
+    return {
+        "session_id": request.session_id,
+        "namespaces": None if request.namespaces is None else list(request.namespaces),
+        "filters": redact_json(clean_json(dict(request.filters))),
+    }
