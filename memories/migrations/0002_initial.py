@@ -599,6 +599,16 @@ class Migration(migrations.Migration):
             model_name="memoryrecord",
             index=models.Index(fields=["tenant", "id"], name="memory_by_tenant"),
         ),
+        migrations.AddIndex(
+            model_name="memoryrecord",
+            index=models.Index(
+                condition=models.Q(
+                    ("status__in", ["superseded", "pending"]), ("expires_at__isnull", False), _connector="OR"
+                ),
+                fields=["user", "tenant", "id"],
+                name="memory_may_be_stale",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="memoryrecord",
             constraint=models.UniqueConstraint(
