@@ -19,19 +19,27 @@ WAIT_SECONDS = 10.0
 KEPT_MODELS = 2
 
 _lock = threading.Lock()
+_current: tuple[EmbedderConfig, Embedder] | None = None
 _embedders: dict[EmbedderConfig, Embedder] = {}
 _failures: dict[EmbedderConfig, tuple[float, str]] = {}
 
 
 def get_embedder() -> Embedder:
     """Loads on first use. Raises EmbedderUnavailable, and after a failure does so at once for a while."""
+    global _current
     config = _configured()
-    if embedder := _embedders.get(config):
-        return embedder
+    current = _current
+    if current and current[0] == config:
+        return current[1]
     if not _lock.acquire(timeout=WAIT_SECONDS):
         raise EmbedderUnavailable("The embedding model is still loading.")
     try:
-        return _embedders.get(config) or _load(config)
+        embedder = _embedders.pop(config, None) or _load(config)
+        _embedders[config] = embedder
+        if len(_embedders) > KEPT_MODELS:
+            del _embedders[next(iter(_embedders))]
+        _current = (config, embedder)
+        return embedder
     finally:
         _lock.release()
 
@@ -62,11 +70,7 @@ def _load(config: EmbedderConfig) -> Embedder:
     if time.monotonic() < retry_at:
         raise EmbedderUnavailable(cause)
     try:
-        embedder = load_embedder(config)
+        return load_embedder(config)
     except EmbedderUnavailable as error:
         _failures[config] = (time.monotonic() + RETRY_SECONDS, str(error))
         raise
-    if len(_embedders) >= KEPT_MODELS:
-        del _embedders[next(iter(_embedders))]
-    _embedders[config] = embedder
-    return embedder

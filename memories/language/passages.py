@@ -13,7 +13,7 @@ PIECE = re.compile(
     r"|(?P<alphabetic>[\u00c0-\u06ff])|(?P<other>.)",
     re.DOTALL,
 )
-COSTS = {"word": 1.0, "digits": 1.0, "space": 0.05, "han": 0.8, "alphabetic": 0.5, "other": 1.0}
+COSTS = {"word": 1.0, "digits": 1.0, "space": 0.05, "han": 0.9, "alphabetic": 0.5, "other": 1.0}
 SHORT_WORD = 4
 EXTRA_LETTER_COST = 0.2
 

@@ -35,7 +35,10 @@ FORMATS = tuple(
         r"(?:(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{1,50}-----|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,})*+)",
         r"://[^\s/:@]{0,128}:(?P<secret>(?!\d{1,5}/)[^\s/]{1,256})@(?=[\w\[])",
         r"(?i:\bbearer) +(?P<secret>(?=[\w.~+/-]{0,64}\d|[\w~+/-]{24})[\w.~+/-]{7,}[\w+/]=*)",
-        r"(?i:authorization\\?[\"']?\s{0,4}[:=]\s{0,4}\\?[\"']?(?:basic|bearer|token|apikey)) +(?P<secret>[\w.~+/=-]{4,})",
+        r"(?i:authorization\\?[\"']?\s{0,4}[:=]\s{0,4}\\?[\"']?(?:basic|bearer|token|apikey))"
+        r" +(?P<secret>[\w.~+/=-]{4,})",
+        # "Key" alone means too many things, so its value must be long and plainly random.
+        r"(?i:(?<![\w-])key)(?: is |: ?|是 ?)(?P<secret>(?=[A-Za-z]{0,64}\d)(?=\d{0,64}[A-Za-z])[A-Za-z\d]{24,})",
         r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})",
         r"discord(?:app)?\.com/api/webhooks/\d+/(?P<secret>[\w-]{20,})",
         r"(?i:[?&](?:key|sig|x-amz-signature))=(?P<secret>(?=[\w%-]{0,64}\d)[\w%-]{20,})",

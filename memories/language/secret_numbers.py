@@ -13,8 +13,8 @@ CARD_NAME = (
     r"|card(?:number|num|no)|卡[号號]|(?:[银銀]行|信用|储蓄|借记|工资)卡"
 )
 IDENTITY_NAME = (
-    r"(?<![a-z])(?:ssn|social[ _]security|national[ _](?:insurance|id)|nino|ni(?=[ _](?:number|no))|passport"
-    r"|(?:resident|identity|id)[ _]card|resident[ _]id|driv(?:er'?s?|ing)[ _]licen[cs]e|itin)(?![a-z])"
+    r"(?<![a-z])(?:ssn|social[ _]security|(?<=my )social|national[ _](?:insurance|id)|nino|ni(?=[ _](?:number|no))"
+    r"|passport|(?:resident|identity|id)[ _]card|resident[ _]id|driv(?:er'?s?|ing)[ _]licen[cs]e|itin)(?![a-z])"
     r"|身份[证證]|[护護]照|[证證]件[号號]|社保[号卡]|社会保障号|驾驶证|驾照|通行证"
 )
 HARMLESS_NAME = (
@@ -31,7 +31,7 @@ NAMING = re.compile(
 )
 
 UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-DIGIT_RUN = re.compile(rf"(?P<uuid>{UUID})|(?<![\w+])(?<!\d\.)\d++(?:(?:[ .-]| - |  |\n)\d++)*+", FLAGS)
+DIGIT_RUN = re.compile(rf"(?P<uuid>{UUID})|(?<![\w+])(?<!\d\.)\d++(?:(?:[ \n-]| - |  |\.(?=\d{4}(?!\d)))\d++)*+", FLAGS)
 DIGITS = re.compile(r"\d+", FLAGS)
 ISSUED_CARD = re.compile(
     r"4\d{15}(?:\d{3})?|(?:5[0-8]|2[2-7]|35)\d{14}|3[47]\d{13}|3[068]\d{12}|6\d{15}|62\d{15,17}|9558\d{15}"
@@ -48,7 +48,8 @@ IDENTITY_FORMS = re.compile(
 )
 NAMED_IDENTITY = re.compile(
     rf"(?:{IDENTITY_NAME}){NAMING.pattern}(?!\d{{4}}[-.]\d\d?[-.]\d\d?(?!\d)|\d\d?[-.]\d\d?[-.]\d{{4}})"
-    r"(?P<secret>[a-z]{2}(?: \d\d){3} [a-d](?!\w)|(?:(?-i:[A-Z]{1,2}) )?[a-z]{0,5}\d[a-z\d]{0,24}+(?:[ -]\d{2,10}+x?(?!\w)){0,5})",
+    r"(?P<secret>[a-z]{2}(?: \d\d){3} [a-d](?!\w)"
+    r"|(?:(?-i:[A-Z]{1,2}) )?[a-z]{0,5}\d[a-z\d]{0,24}+(?:[ -]\d{1,10}+x?(?!\w)){0,5})",
     FLAGS,
 )
 

@@ -16,25 +16,30 @@ PASSWORD_NAMES = (
     r"|密[码碼]|口令|助记词"
 )
 CODE_NAMES = (
-    rf"{START}(?:pin(?:[ _-]?(?:code|number)|[码碼])?|cv[vc]2?(?: code| number|码)?|otp|pass"
+    rf"{START}(?:pin(?:[ _-]?(?:code|number)|[码碼])?|cv[vc]2?(?: code| number|码)?|otp|pass(?= ?[:=])"
     r"|(?:security|verification|access|door|gate|alarm|lock|unlock|garage|safe|2fa|mfa|recovery|backup|one[ -]time)"
     r"[ _-]?(?:code|combination|combo))|[验驗][证證][码碼]|安全[码碼]|门禁码|解锁码|动态码"
 )
 KEY_NAMES = (
     rf"(?:api|access|secret|private|auth|app|account|licen[cs]e|encryption|signing|master)[ _-]?key(?:[ _]?id)?"
-    rf"|{START}(?:token|secret|credentials?|creds)|(?:access|auth|refresh|app|client)(?:token|secret)"
+    rf"|{START}(?:token|secret|pass|credentials?|creds)|(?:access|auth|refresh|app|client)(?:token|secret)"
     r"|(?-i:(?<=[A-Z]_)KEY)|[密秘私][钥鑰]|令牌|授权码"
 )
 NAME = re.compile(
     rf"(?:(?P<password>{PASSWORD_NAMES})|(?P<code>{CODE_NAMES})|(?P<key>{KEY_NAMES}))"
-    r"(?:(?:\d|_confirm(?:ation)?)(?=[\"']? ?[:=]))?(?![a-z_])",
+    r"(?:(?:\d|_confirm(?:ation)?)(?=[\"']? ?[:=]))?(?:(?<![a-z])|(?![a-z_]))",
+    FLAGS,
+)
+HARMLESS_NAME = re.compile(
+    rf"{START}(?:page|next|continuation|sync|max|num|eos|bos|pad|unk|per|map|location|gpio|boarding|bus|ski|season"
+    r"|primary|foreign|sort|cache|partition|idempotency|public)[ _-]?(?:token|pin|pass|key)$",
     FLAGS,
 )
 
 # "for my bank", "on the router": says which secret it is, and does not run on into another subject.
 WHICH = (
     r"(?: (?:for|to|on|of|at|in|i|we|that)(?: (?!(?:and|but|so|because|is|was|number|order|phone)\b)"
-    r"(?:[\w@'/-]|\.(?=\w)){1,40}){1,6}?)??(?: ?[(（][^()（）\n]{1,40}[)）])?"
+    r"(?:[\w@'/-]|\.(?=\w)){1,40}){1,6}?)??(?: ?[(（][^()（）\n]{1,40}[)）]|, [^,\n]{1,40},)?"
 )
 ADVERBS = (
     r"(?: (?:now|still|just|actually|currently|always|simply|literally|probably|really|also|here|again|btw)\b,?){0,3}"
@@ -60,7 +65,12 @@ LINKS = tuple(
         (rf"{WHICH}{ADVERBS}{IS}{GAP}", Link.STATED),
         (rf"(?:[(（][^()（）\n]{{1,40}}[)）])?{CHINESE_ADVERBS}{CHINESE_IS}{GAP}", Link.STATED),
         (rf"{WHICH}(?: (?:back|today|yesterday|again|just now|last \w+|this \w+))? (?:to|as|from){GAP}", Link.LOOSE),
-        (r"[ \t\n]{0,8}[(（]?|[，,] ?|从", Link.LOOSE),
+        (rf"{WHICH} (?:isn't|wasn't|(?:is|was) (?:not|no longer)) ", Link.LOOSE),
+        (
+            rf"{CHINESE_ADVERBS}(?:不是|用|设|改|是我?的?[\u4e00-\u9fff]{{0,2}}(?:生日|名字|拼音|[号位]))[ :，]?",
+            Link.LOOSE,
+        ),
+        (r"(?:[，,] ?|从|[ \t\n]{0,8}+[(（]?)(?![=:])", Link.LOOSE),
         # "I changed my password. The new one is …"
         (rf"[^\n]{{0,48}}?\b(?:it|its|(?:new|old|current) one)(?:{IS}|(?<=its)|(?= to ) to| ?:){GAP}", Link.LOOSE),
         (rf"[^\n]{{0,16}}?(?:[新旧]的|现在|[，,] ?){CHINESE_ADVERBS}{CHINESE_IS}{GAP}", Link.LOOSE),
@@ -69,7 +79,8 @@ LINKS = tuple(
 CHANGED_TO = re.compile(r"(?<![a-z])(?:chang|set|reset|updat|switch)\w{0,4} (?:[\w'-]{1,20} ){0,3}$", FLAGS)
 ANY_PASSWORD = re.compile(r"\b(?:an?|any|every|no) (?:\w{1,20} ){0,2}$", FLAGS)
 NEXT_VALUE = re.compile(
-    rf"[\"'”’」`]?(?: to | or | -> |(?:, | )(?:not|now|but now|and now)(?:{IS}| it{IS})? |[ ，]?(?:{CHINESE_IS}|或者?) ?)",
+    rf"[\"'”’」`]?(?: to | or | -> |,? (?:not|now|but now|and now)(?:{IS}| it{IS})? |(?: anymore)?, it{IS} "
+    rf"|,? and (?:his|hers|theirs|(?:my )?\w{{1,20}}'s|the \w{{1,20}} one) is |[ ，]?(?:{CHINESE_IS}|或者?) ?)",
     FLAGS,
 )
 VALUE_FIRST = re.compile(
@@ -92,6 +103,8 @@ def find_named(text: str) -> Iterator[Span]:
             continue
         kind = Kind(name.lastgroup)
         before = text[max(0, name.start() - 100) : name.start()]
+        if HARMLESS_NAME.search(before[-16:] + name[0]):
+            continue
         for span in _values_after(text, name.end(), kind, before):
             reached = span[1]
             yield span

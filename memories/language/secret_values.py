@@ -62,13 +62,14 @@ STAND_IN = re.compile(
     r"|/[a-z]+(?:/[\w.-]+)+|(?i:1password|lastpass|keepass\w*|2fa|sha-?\d+|md5|aes-?\d+|argon2\w*|base64|wpa\d|oauth\d?)"
     r"|\d+-(?:char|digit|letter|word|bit|day)\w*|\d+(?:st|nd|rd|th|am|pm)|\d\d?:\d\d|\d\d?-\d\d?|\d+%"
 )
+YEAR_OR_DATE = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d?){0,2}")
 UNIT = re.compile(
     r"\+? ?(?:(?:char(?:acter)?|digit|letter|word|bit|byte|second|minute|hour|day|week|month|year|time|token)s?\b"
     r"|[位个天次年月分秒]|小时)",
     re.ASCII,
 )
 
-QUOTED = re.compile(r'\\"(.{1,200}?)\\"|"((?:[^"\\\n]|\\.){1,200})"|\'([^\'\n]{1,200})\'(?!\w)|`([^`\n]{1,200})`'
+QUOTED = re.compile(r'\\"(.{1,200}?)\\"|"((?:[^"\\\n]|\\.){1,200})"|\'([^\'\n]{1,200})\'(?![A-Za-z])|`([^`\n]{1,200})`'
                     r"|[“‘「『【]([^”’」』】\n]{1,200})[”’」』】]|\*\*([^*\n]{1,200})\*\*")  # fmt: skip
 # A run of visible, non-Chinese characters, up to the next `&name=` of a query or connection string.
 TOKEN_CHARACTER = r"(?![&;,][A-Za-z_ ]{1,24}=|\\n)[!-~\u00a1-\u024f\u0400-\u04ff€]"
@@ -78,12 +79,13 @@ CLOSING = ".,;:?)]}\"'`"
 DIGIT_NAME = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 SPACED_DIGITS = re.compile(
     rf"\d{{1,4}}(?: \d{{1,4}}){{1,7}}(?![!-+\-/-~])|{DIGIT_NAME}(?:[ ,-]{{1,2}}{DIGIT_NAME}){{3,15}}\b"
-    r"|[零〇一二三四五六七八九幺两]{4,20}",
+    r"|[零〇一二三四五六七八九幺两]{4,20}|[4-9四六八]个[\d零一六八九]",
     re.ASCII | re.IGNORECASE,
 )
 WORDS = re.compile(r"[A-Za-z']{1,24}(?: [A-Za-z\d'!]{1,24}){0,23}")
 CLAUSE_END = re.compile(
-    r" {0,4}(?:$|[\n.,;!)，。；\u4e00-\u9fff]|- |(?:and|but|so|btw|lol|now|if|for|please|by the way|in case)\b)"
+    r" {0,4}(?:$|[\n.,;!)，。；\u4e00-\u9fff]|- "
+    r"|(?:and|but|so|btw|lol|ok|now|if|for|please|pls|thanks|don'?t|do not|keep|remember|by the way|in case)\b)"
 )
 CHINESE_VALUE = re.compile(r"[\u4e00-\u9fff]{2,12}[!-~]{0,40}(?=$|[\s，。；])")
 CHINESE_TALK = re.compile(
@@ -122,7 +124,7 @@ def looks_secret(value: str, kind: Kind) -> bool:
         return digits >= 3 or (digits > 0 and len(value) >= 6)
     if kind is Kind.KEY:
         mixed_case = len(re.findall(r"[a-z][A-Z]", value)) >= 4
-        return mixed_case or (digits > 0 and len(value) >= (12 if value.isdigit() else 6))
+        return mixed_case or (digits > 0 and len(value) >= (6 if re.search("[A-Za-z]", value) else 12))
     return len(value) >= 4 and bool(digits or re.search(r"[a-z][A-Z]|[@#$%^&*_+=~]|\w!\w", value))
 
 
@@ -139,6 +141,8 @@ def _is_token_secret(text: str, token: re.Match[str], kind: Kind, link: Link) ->
     if not value or STAND_IN.fullmatch(token[0]) or STAND_IN.fullmatch(value) or PLACEHOLDER[:-1] in value:
         return False
     if value.isdigit() and UNIT.match(text, token.start() + len(value)):
+        return False
+    if link is Link.LOOSE and kind is Kind.PASSWORD and YEAR_OR_DATE.fullmatch(value):
         return False
     if link is Link.ASSIGNED and kind is not Kind.CODE and not (kind is Kind.KEY and value.isdigit()):
         return value.lower() in ("password", "secret") or value.lower() not in DESCRIPTIONS

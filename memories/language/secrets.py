@@ -8,13 +8,13 @@ from typing import Any
 from memories.language.cleaning import clean_text
 from memories.language.secret_formats import Span, find_formatted
 from memories.language.secret_numbers import called, find_numbers
-from memories.language.secret_phrases import FLAGS, NAME, find_named
+from memories.language.secret_phrases import FLAGS, HARMLESS_NAME, NAME, find_named
 from memories.language.secret_values import PLACEHOLDER, TOKEN, Kind, Link, value_at
 
-# Full-width forms and typographic spaces and dashes, one for one so that offsets hold. Chinese punctuation
-# that ends a clause stays as it is.
+# Full-width forms and typographic spaces, dashes and quotes, one for one so that offsets hold.
+# Chinese punctuation that ends a clause stays as it is.
 PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，；（）？"} | str.maketrans(
-    "\u3000\u00a0\u2009\u202f\u2010\u2011\u2013", "    ---"
+    "\u3000\u00a0\u2009\u202f\u2010\u2011\u2013‘’", "    ---''"
 )
 # Taking a secret out can bring a name and another value together.
 PASSES = 4
@@ -26,12 +26,8 @@ NUMBER_NAMES = (
     r"|(?:身份[证證]|[银銀]行卡|信用卡)(?:[号號][码碼]?)?|(?:[护護]照|卡|[证證]件|社保)[号號][码碼]?"
 )
 SECRET_NAME = re.compile(rf"(?:{NAME.pattern}|{NUMBER_NAMES}|^(?:proxy.)?authorization|^(?:set.)?cookie)$", FLAGS)
-HARMLESS_NAME = re.compile(
-    r"(?:page|next|continuation|sync|max|num|eos|bos|pad|unk|per|first|last|map|location|gpio|favou?rite"
-    r"|boarding|bus|ski|season|gym|primary|foreign|sort|cache|partition|idempotency)[ _-]?(?:token|pin|pass|key)$"
-    r"|^pass$|^(?:has|is|needs?|requires?|forgot)[ _-]",
-    FLAGS,
-)
+# "pass" alone is a test's result, and "has_password" is a flag.
+FLAG_NAME = re.compile(r"^pass$|^(?:has|is|needs?|requires?|forgot)[ _-]", FLAGS)
 ASKED_NAME = re.compile(rf"{NAME.pattern}|{NUMBER_NAMES}", FLAGS)
 REQUEST = re.compile(
     r"\b(?:what(?:'s| is| was| are)|enter|provide|share|send|give|tell|type|confirm|paste|need|have|get|read|repeat)"
@@ -44,6 +40,8 @@ PROMPT_END = re.compile(r"(?:,? please)? ?(?:[?？:]|(?<=please)\.?)\s*$", FLAGS
 ABOUT_SECRET = re.compile(
     r" (?:manager|policy|reset|hint|length|rule|requirement|limit|count)|管理|规则|提示|长度", FLAGS
 )
+EVERYDAY_NAMES = ("secret", "pass")
+WARNING = re.compile(r"(?:\b(?:never|not|don't) (?:[\w']{1,20} ){0,4}|(?:不要|勿|别)[^，。？]{0,12})$", FLAGS)
 ANSWER_LEAD = re.compile(
     r"(?:\s|[,.:，。]|(?:sure|ok|okay|yes|yeah|oh|um|it's|it is|its|that's|that is|i think|try|use|here you go|here it is)\b"
     r"|好的?|嗯|哦|应该|好像|就?是){0,12}",
@@ -69,7 +67,7 @@ def has_secret(text: str) -> bool:
 def is_secret_name(key: str) -> bool:
     """Whether a value stored under this key is a secret: `db_password` and `apiKey`, but not `max_tokens`."""
     name = key.translate(PLAIN_FORMS).strip()
-    return bool(SECRET_NAME.search(name)) and not HARMLESS_NAME.search(name)
+    return bool(SECRET_NAME.search(name)) and not (HARMLESS_NAME.search(name) or FLAG_NAME.match(name))
 
 
 def redact_json(value: Any) -> Any:
@@ -79,10 +77,10 @@ def redact_json(value: Any) -> Any:
 
 def asks_for_secret(text: str) -> bool:
     """Whether the reply to this is likely to be a secret with nothing to name it."""
-    plain = text.translate(PLAIN_FORMS).replace("’", "'")
+    plain = text.translate(PLAIN_FORMS)
     for name in ASKED_NAME.finditer(plain):
         before, after = plain[max(0, name.start() - 120) : name.start()], plain[name.end() : name.end() + 20]
-        if ABOUT_SECRET.match(after):
+        if name[0].lower() in EVERYDAY_NAMES or ABOUT_SECRET.match(after) or WARNING.search(before):
             continue
         if REQUEST.search(before) or CHINESE_QUESTION.match(after) or (len(before) < 16 and PROMPT_END.match(after)):
             return True
@@ -92,7 +90,7 @@ def asks_for_secret(text: str) -> bool:
 def redact_answer(text: str) -> str:
     """`redact`, for the reply to a message that `asks_for_secret`."""
     text = redact(text)
-    plain = text.translate(PLAIN_FORMS).replace("’", "'")
+    plain = text.translate(PLAIN_FORMS)
     lead = ANSWER_LEAD.match(plain)
     spans = [value_at(plain, lead.end() if lead else 0, kind=Kind.PASSWORD, link=Link.STATED)]
     if PLACEHOLDER not in text and not spans[0]:
