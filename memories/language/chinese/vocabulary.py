@@ -1,0 +1,56 @@
+"""The Chinese grammar, and the common ways of asking it about tokens."""
+
+from pathlib import Path
+
+from memories.language.grammar.lexicon import WordClass
+from memories.language.grammar.patterns import Match, Tokens
+from memories.language.grammar.rules import Grammar
+
+GRAMMAR = Grammar(Path(__file__).parent / "data")
+
+# These are tables, not plain lexicon classes, so that a key can be turned back into a word.
+for _name in ("relation", "pet", "attribute", "favorite", "product"):
+    GRAMMAR.lexicon.setdefault(_name, WordClass()).add(GRAMMAR.tables[f"{_name}s"])
+
+GRAMMAR.lexicon["any_adverb"] = WordClass()
+for _name in ("now", "past", "hedge", "also", "adverb", "intention"):
+    GRAMMAR.lexicon["any_adverb"].add(GRAMMAR.tables["adverbs"][_name])
+    GRAMMAR.lexicon.setdefault(_name, WordClass()).add(GRAMMAR.tables["adverbs"][_name])
+
+
+def canonical(word_class: str, phrase: Tokens | str) -> str:
+    """The entry's canonical form, or nothing if the whole phrase is not an entry."""
+    return GRAMMAR.lexicon[word_class].canonical(phrase) or ""
+
+
+def has(word_class: str, tokens: Tokens) -> bool:
+    return GRAMMAR.lexicon[word_class].occurs_in(tokens)
+
+
+def opening(word_class: str, tokens: Tokens, start: int = 0) -> Tokens:
+    """The longest entry that begins at `start`."""
+    return tokens[start : next(GRAMMAR.lexicon[word_class].ends(tokens, start), start)]
+
+
+def closing(word_class: str, tokens: Tokens) -> Tokens:
+    """The longest entry that the tokens end with."""
+    starts = range(max(0, len(tokens) - 8), len(tokens))
+    return next((tokens[start:] for start in starts if canonical(word_class, tokens[start:])), ())
+
+
+def entries(word_class: str, tokens: Tokens) -> list[Tokens]:
+    """The longest entry at each place where one begins."""
+    return [entry for start in range(len(tokens)) if (entry := opening(word_class, tokens, start))]
+
+
+def whole(pattern: str, tokens: Tokens) -> Match | None:
+    return GRAMMAR.pattern(pattern).fullmatch(tokens)
+
+
+def prefix(pattern: str, tokens: Tokens, start: int = 0) -> Match | None:
+    return GRAMMAR.pattern(pattern).match(tokens, start)
+
+
+def first_wording(table: str, key: str) -> str:
+    wordings: list[str] = GRAMMAR.tables[table].get(key, [""])
+    return wordings[0]
