@@ -43,7 +43,8 @@ ABOUT_SECRET = re.compile(
 EVERYDAY_NAMES = ("secret", "pass")
 WARNING = re.compile(r"(?:\b(?:never|not|don't) (?:[\w']{1,20} ){0,4}|(?:不要|勿|别)[^，。？]{0,12})$", FLAGS)
 ANSWER_LEAD = re.compile(
-    r"(?:\s|[,.:，。]|(?:sure|ok|okay|yes|yeah|oh|um|it's|it is|its|that's|that is|i think|try|use|here you go|here it is)\b"
+    r"(?:\s|[,.:，。]|(?:sure|ok|okay|yes|yeah|oh|um|it's|it is|its|that's|that is|i think"
+    r"|try|use|here you go|here it is)\b"
     r"|好的?|嗯|哦|应该|好像|就?是){0,12}",
     FLAGS,
 )

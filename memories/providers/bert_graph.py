@@ -43,7 +43,8 @@ class BertGraph:
     def linear(self, value: str, layer: str) -> str:
         """A dense layer with int8 weights. Its input is quantized as a whole, so run one text at a time."""
         steps, scales = _quantize(self._weight(f"{layer}.weight"), WEIGHT_STEPS)
-        weight, scale, bias = map(self.constant, (steps.T, scales.reshape(-1), self._weight(f"{layer}.bias")))
+        weight, scale = self.constant(steps.T), self.constant(scales.reshape(-1))
+        bias = self.constant(self._weight(f"{layer}.bias"))
         return self.node("DynamicQuantizeMatMul", value, weight, scale, "", bias, domain=FUSED)
 
     def encoder(self) -> str:
