@@ -40,25 +40,44 @@ def read_statement(text: str, *, sent_at: datetime) -> Candidate | None:
 
 def _read_turn(turn: Turn, index: int, discourse: Discourse, result: Extraction) -> None:
     discourse.muted = False
+    by_sentence: list[list[Candidate]] = []
     for sentence in split_sentences(turn, index):
-        whole = sentence.span_of(sentence.tokens)
-        if len(sentence.tokens) > MAX_SENTENCE_TOKENS:
-            result.dropped.append(Dropped("too_long", whole))
-            continue
-        found = _language_of(sentence).read(sentence, discourse)
-        for candidate in found.candidates:
-            if REDACTED in f"{candidate.content} {candidate.value}".casefold():
-                result.dropped.append(Dropped("secret", candidate.evidence[0]))
-            else:
-                result.candidates.append(candidate)
+        found = _read_sentence(sentence, discourse)
+        if discourse.retracted and by_sentence:
+            joke = by_sentence.pop()
+            result.dropped += [Dropped("sarcasm", candidate.evidence[0]) for candidate in joke]
+            discourse.earlier[:] = [candidate for candidate in discourse.earlier if candidate not in joke]
+        by_sentence.append(found.candidates)
         result.forgets += found.forgets
         result.dropped += found.dropped
-        if discourse.statement and not found.candidates:
-            result.dropped.append(Dropped("not_understood", whole))
+        discourse.question, discourse.retracted = None, False
+        del discourse.earlier[:-REMEMBERED_CANDIDATES]
         if discourse.muted:
             break
-        discourse.question = None
-        del discourse.earlier[:-REMEMBERED_CANDIDATES]
+    result.candidates += _endings_first([candidate for candidates in by_sentence for candidate in candidates])
+
+
+def _read_sentence(sentence: Sentence, discourse: Discourse) -> Extraction:
+    whole = sentence.span_of(sentence.tokens)
+    if len(sentence.tokens) > MAX_SENTENCE_TOKENS:
+        return Extraction(dropped=[Dropped("too_long", whole)])
+    found = _language_of(sentence).read(sentence, discourse)
+    for candidate in [c for c in found.candidates if REDACTED in f"{c.content} {c.value}".casefold()]:
+        found.candidates.remove(candidate)
+        found.dropped.append(Dropped("secret", candidate.evidence[0]))
+    if discourse.statement and not found.candidates:
+        found.dropped.append(Dropped("not_understood", whole))
+    return found
+
+
+def _endings_first(candidates: list[Candidate]) -> list[Candidate]:
+    """In "I'm at Contoso now, I quit my old job", the ending must not undo the new value."""
+    affirmed = {(c.entity, c.key, c.value) for c in candidates if not c.negated and not c.multi}
+    slots = {(entity, key) for entity, key, _ in affirmed}
+    return sorted(
+        candidates,
+        key=lambda c: not (c.negated and (c.entity, c.key) in slots and (c.entity, c.key, c.value) not in affirmed),
+    )
 
 
 def _question_before(batch: Batch, index: int) -> Sentence | None:

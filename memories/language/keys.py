@@ -41,8 +41,11 @@ KEYS: dict[str, Key] = {
     "condition": Key(multi=True, importance=0.9, safety=True),
     "medication": Key(multi=True, importance=0.9, safety=True),
     "diet": Key(importance=0.8, profile=True),
+    "dietary_rule": Key(multi=True, importance=0.8, profile=True),
     "consumes": Key(kind="preference", multi=True, importance=0.6),
     "likes": Key(kind="preference", multi=True),  # a dislike is a negated like
+    "fears": Key(kind="preference", multi=True),
+    "project": Key(multi=True, importance=0.6),
     "habit": Key(multi=True),
     "goal": Key(multi=True, importance=0.6),
     "plan": Key(kind="event", multi=True, importance=0.6),

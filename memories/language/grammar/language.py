@@ -20,6 +20,11 @@ class Discourse:
     question: Sentence | None = None
     # A language sets this when the rest of the turn is not the speaker's own claim ("Translate this:").
     muted: bool = False
+    # A language sets this when a sentence takes back the one before it ("Just kidding.").
+    retracted: bool = False
+    # The key last talked about, even if no fact came of it, and the people last named, as (entity, wording).
+    topic: str = ""
+    people: list[tuple[str, str]] = field(default_factory=list)
     # Set for a memory's text, where the subject may be missing or be "the user".
     statement: bool = False
 

@@ -23,6 +23,9 @@ class WordClass:
                 self._canonical.setdefault(words, canonical)
                 self._lengths[words[0]] = sorted({len(words), *self._lengths.get(words[0], ())}, reverse=True)
 
+    def __iter__(self) -> Iterator[str]:
+        return (" ".join(words) for words in list(self._canonical))
+
     def __contains__(self, phrase: str) -> bool:
         return norms(phrase) in self._canonical
 

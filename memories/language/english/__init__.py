@@ -1,0 +1,10 @@
+"""Reads facts out of English chat. The words and rules are in `data/`.
+
+A sentence is respelled (`spelling`) and cut into `clauses`. Each clause is tried as a request (`requests`), as a person
+and a predicate (`people`, `predicates`), as an attribute of something (`things`), and as a bare new value
+(`corrections`). `wording` turns what was found into a sentence that stands alone.
+"""
+
+from memories.language.english.reader import English
+
+LANGUAGE = English()

@@ -1,0 +1,126 @@
+"""Reads a clause as a person and what is said of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from memories.language.english import changes, family, things
+from memories.language.english.clauses import Clause
+from memories.language.english.conditions import CONDITIONS
+from memories.language.english.people import subjects
+from memories.language.english.scene import Fact, Reading, Scene, Subject
+from memories.language.english.spelling import POSSESSIVE
+from memories.language.english.templates import from_template
+from memories.language.english.vocabulary import GRAMMAR, LEXICON, finds, starts
+from memories.language.english.wording import bare
+from memories.language.grammar.patterns import Tokens
+from memories.language.grammar.tokens import Token
+
+STEPS: dict[str, Callable[[Reading], list[Fact]]] = {
+    "appointment": things.appointment,
+    "boss": family.boss,
+    "death": family.death,
+    "dose": changes.dose,
+    "eats_again": changes.eats_again,
+    "end": changes.end,
+    "kin": family.kin,
+    "name": family.name,
+    "new_habit": changes.new_habit,
+    "no_kin": family.no_kin,
+    "past_state": changes.past_state,
+    "preference": changes.preference,
+    "schedule": changes.schedule,
+    "switch": changes.switch,
+    "template": from_template,
+    "use": changes.use,
+}
+
+
+def read_predicate(clause: Clause, scene: Scene) -> list[Fact] | str:
+    """The facts, or the reason why a statement was left out."""
+    naming: list[Fact] = []
+    for subject, predicate, stated in _readings(clause, scene):
+        if subject.name:
+            naming = [family.name_fact(subject, bare(subject.name), scene)]
+            naming[0].part = [token for token in clause.tokens if token.end <= subject.name[-1].end]
+        if found := _apply_rules(clause, scene, subject, predicate, stated):
+            scene.subject = subject
+            if isinstance(found, str):
+                return naming or found
+            for fact in found if naming else ():
+                fact.part = [token for token in fact.part or clause.tokens if token.start >= subject.name[-1].end]
+            return [*naming, *found]
+    return naming if naming and not finds("possessive", clause.core) else []
+
+
+def _readings(clause: Clause, scene: Scene) -> Iterator[tuple[Subject, Tokens, bool]]:
+    """Subjects with their predicates, and whether the subject is certain rather than merely left out."""
+    core = clause.core
+    found = list(subjects(core, scene))
+    for subject, predicate in found:
+        if predicate and predicate[0].norm == POSSESSIVE:
+            yield from ((subject, [_word(verb, predicate[0]), *predicate[1:]], True) for verb in ("is", "have"))
+        elif predicate:
+            yield subject, predicate, True
+    if found or not core:
+        return
+    subject = scene.subject or scene.speaker
+    certain = scene.subject is not None or (scene.discourse.statement and core[0].norm not in LEXICON["verb"])
+    third_person = core[0].norm in LEXICON["verb_s"] or core[0].text.lower() in ("is", "has")
+    if subject == scene.speaker and third_person and not scene.discourse.statement:
+        return
+    if subject != scene.speaker and core[0].norm in LEXICON["verb"] and not third_person:
+        subject, certain = scene.speaker, False
+    yield subject, core, certain or core[0].text.lower() == "am"
+    if starts("complement", core):
+        yield subject, [_word("is", core[0]), *core], certain
+    if core[0].norm == "been":
+        yield subject, [_word("have", core[0]), *core], certain
+
+
+def _word(word: str, beside: Token) -> Token:
+    return Token(word, word, beside.start, beside.start, "word")
+
+
+def _apply_rules(clause: Clause, scene: Scene, subject: Subject, predicate: Tokens, stated: bool) -> list[Fact] | str:
+    predicate, negated = _affirmative(predicate, clause)
+    for rule, match in GRAMMAR.matches("fact", predicate):
+        fields = rule.fields
+        reading = Reading(scene, clause, rule, match, subject, negated)
+        if not (stated or fields.get("bare")) or (negated and (fields.get("negated") or fields.get("future"))):
+            continue
+        if not _timely(reading) or not all(CONDITIONS[need](reading) for need in fields.get("needs", ())):
+            continue
+        if "topic" in fields:
+            scene.discourse.topic = fields["topic"]
+        if "drop" in fields:
+            return str(fields["drop"])
+        if facts := STEPS[fields.get("then", "template")](reading):
+            return facts
+        if fields.get("then") == "past_state":
+            return "past_state"
+    return []
+
+
+def _affirmative(predicate: Tokens, clause: Clause) -> tuple[Tokens, bool]:
+    """The predicate without its negation or emphatic "do", and with its verb in the base form."""
+    negation = starts("negation", predicate)
+    if negation:
+        if any(token.norm == "longer" for token in predicate[: negation.end]):
+            clause.marks.add("change")
+        predicate = [*negation["is"], *predicate[negation.end :]]
+    elif starts("emphatic", predicate):
+        predicate = predicate[1:]
+    if predicate and predicate[0].norm != "is" and (base := LEXICON["verb_s"].canonical(predicate[:1])):
+        predicate = [replace(predicate[0], text=base, norm=base), *predicate[1:]]
+    return predicate, bool(negation)
+
+
+def _timely(reading: Reading) -> bool:
+    """What holds only "this week", or not until next month, is not a present state."""
+    fields = reading.rule.fields
+    if fields.get("future") or "drop" in fields or finds("since_then", reading.match.tokens):
+        return True
+    when = reading.scene.when(reading.match.tokens, past=True)
+    if when is None or when.period is None:
+        return True
+    return bool(fields.get("happened")) and when.period.first <= reading.scene.today

@@ -1,0 +1,113 @@
+"""Reads one English sentence, clause by clause."""
+
+from collections.abc import Sequence
+
+from memories.language.english.answers import confirmation, statements
+from memories.language.english.clauses import Clause, split_clauses
+from memories.language.english.corrections import read_correction
+from memories.language.english.people import note_people
+from memories.language.english.predicates import read_predicate
+from memories.language.english.requests import read_forget, read_instruction
+from memories.language.english.scene import Fact, Scene
+from memories.language.english.spelling import respell
+from memories.language.english.things import read_thing
+from memories.language.english.vocabulary import LEXICON, finds, fits, starts
+from memories.language.english.wording import to_candidate
+from memories.language.extraction import Dropped, Extraction
+from memories.language.grammar.language import Discourse
+from memories.language.grammar.sentences import Sentence
+
+
+class English:
+    def read(self, sentence: Sentence, discourse: Discourse) -> Extraction:
+        scene, result = Scene(sentence, discourse), Extraction()
+        tokens = respell(sentence.tokens)
+        if fits("retraction", tokens):
+            discourse.retracted = True
+            return result
+        for reason in ("sarcasm", "fiction"):
+            if LEXICON[reason].occurs_in(tokens):
+                return Extraction(dropped=[Dropped(reason, sentence.span_of(tokens))])
+        if (
+            discourse.question
+            and "?" not in sentence.ending
+            and (confirmed := confirmation(tokens, discourse.question))
+        ):
+            _keep(_read_claim(confirmed, scene), confirmed, scene, result)
+        _read_clauses(list(split_clauses(tokens)), scene, result)
+        return result
+
+
+def _read_clauses(clauses: Sequence[Clause], scene: Scene, result: Extraction) -> None:
+    asking = [bool(starts("asking", clause.words)) for clause in clauses]
+    if "?" in scene.sentence.ending and not any(asking):
+        asking[-1] = True
+    unasserted = ""
+    for clause, asks in zip(clauses, asking, strict=True):
+        span = scene.sentence.span_of(clause.tokens)
+        if _hands_over(clause, last=clause is clauses[-1]):
+            scene.discourse.muted = True
+            result.dropped.append(Dropped("not_own_words", span))
+            return
+        if clause.joiner in LEXICON["fresh_start"] or (unasserted == "question" and clause.joiner not in ("and", "or")):
+            unasserted = ""
+        if not unasserted and (forget := read_forget(clause, scene)):
+            result.forgets.append(forget)
+        elif not unasserted and (facts := read_instruction(clause, scene)):
+            _keep(facts, Clause(clause.tokens), scene, result)
+        elif unasserted := unasserted or _mood(clause, asks):
+            if unasserted != "question":
+                result.dropped.append(Dropped(unasserted, span))
+        else:
+            _read_statement(clause, scene, result, first=clause is clauses[0])
+
+
+def _hands_over(clause: Clause, *, last: bool) -> bool:
+    """Whether what follows is someone else's text, or make-believe."""
+    introduces = last and clause.tokens[-1].norm == ":" and finds("introduces_text", clause.words)
+    return bool(starts("frame", clause.words) or introduces)
+
+
+def _mood(clause: Clause, asks: bool) -> str:
+    """Why the clause, and what hangs on it, asserts nothing."""
+    if asks:
+        return "question"
+    if starts("hypothetical", clause.words):
+        return "hypothetical"
+    return "reported" if finds("report", clause.words) else ""
+
+
+def _read_statement(clause: Clause, scene: Scene, result: Extraction, *, first: bool) -> None:
+    if first and scene.discourse.question:
+        for meant in statements(clause, scene.discourse.question):
+            if (facts := read_instruction(meant, scene) or _read_claim(meant, scene)) and not isinstance(facts, str):
+                _keep(facts, meant, scene, result)
+                return
+    note_people(clause.core, scene)
+    found = _read_claim(clause, scene) or read_correction(clause, scene)
+    if not found and finds("secret", clause.tokens):
+        found = "secret"
+    if not found and clause.words and scene.discourse.statement:
+        found = "not_understood"
+    _keep(found, clause, scene, result)
+
+
+def _read_claim(clause: Clause, scene: Scene) -> list[Fact] | str:
+    found = read_predicate(clause, scene)
+    if found and not isinstance(found, str):
+        return found
+    if not found:
+        # A verb in the next clause belongs to this one's subject, which is not the person named before it.
+        scene.subject = scene.speaker if starts("speaker", clause.core) else None
+    return read_thing(clause, scene) or found
+
+
+def _keep(found: list[Fact] | str, clause: Clause, scene: Scene, result: Extraction) -> None:
+    if isinstance(found, str):
+        result.dropped.append(Dropped(found, scene.sentence.span_of(clause.tokens)))
+        return
+    for fact in found:
+        candidate = to_candidate(fact, clause, scene)
+        result.candidates.append(candidate)
+        scene.discourse.earlier.append(candidate)
+        scene.discourse.topic = fact.key

@@ -1,0 +1,180 @@
+"""Reads attributes: "the X of Y is Z" in its many wordings."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from memories.language.english.clauses import Clause
+from memories.language.english.entities import find_holder, thing_named
+from memories.language.english.family import name_fact
+from memories.language.english.people import relative
+from memories.language.english.scene import Fact, Reading, Scene, Subject
+from memories.language.english.spelling import spell_out
+from memories.language.english.templates import from_template, said
+from memories.language.english.values import attribute_key, same_shape, suits
+from memories.language.english.vocabulary import GRAMMAR, LEXICON, class_within, fits
+from memories.language.english.wording import bare, possessive, retell, stating
+from memories.language.grammar.patterns import Tokens
+
+_DATED_KEYS = ("deadline", "date", "expiry")
+
+
+def read_thing(clause: Clause, scene: Scene) -> list[Fact]:
+    for rule, match in GRAMMAR.matches("thing", clause.core):
+        reading = Reading(scene, clause, rule, match, scene.speaker)
+        if facts := _STEPS[rule.fields.get("then", "template")](reading):
+            return facts
+    return []
+
+
+def _template(reading: Reading) -> list[Fact]:
+    fields = reading.rule.fields
+    holder = reading.subject if fields.get("speaker") else find_holder(reading, fields["key"])
+    if holder is None:
+        return []
+    if holder == reading.subject and not fields.get("speaker"):
+        return [valued(reading, holder, fields["key"])]
+    return from_template(replace(reading, subject=holder))
+
+
+def valued(reading: Reading, holder: Subject, key: str, noun: str = "") -> Fact:
+    """ "The gateway's port is 9090", whatever verb the speaker used."""
+    scene, value = reading.scene, reading.match["value"]
+    dated = key in _DATED_KEYS or key.endswith("_date")
+    when = scene.when(value, past=False) if dated else None
+    stored, told = bare(value), retell(value, scene, literal_dates=not dated)
+    if when:
+        stored = when.value
+        before = next((fact.value for fact in scene.held(holder.entity, key)), "").partition(" ")[0]
+        if when.period is None and before.count("-") == 2:  # "moved to 4pm" keeps its day
+            stored, told = f"{before} {stored}", f"on {before} at {stored}"
+            when = scene.when([replace(value[0], text=before)], past=False)
+        elif key == "date" and when.named and not told.lower().startswith(("on ", "in ", "at ")):
+            told = f"on {told}"
+    noun = noun or key.replace("_", " ")
+    topic = holder.label if key == "date" and holder != scene.speaker else possessive(holder, noun)
+    verb = "are" if noun == "pronouns" else "is"
+    fields = {"kind": "preference"} if key.startswith(("favorite_", "preferred_")) else {}
+    if key == "date" and when and when.period:
+        fields = {"kind": "event"}
+    return Fact(
+        holder, key, stored, f"{topic} {verb} {told}", whole=True, when=when, lapses=key == "date", fields=fields
+    )
+
+
+def _attribute(reading: Reading) -> list[Fact]:
+    match, scene = reading.match, reading.scene
+    key = attribute_key(match["attribute"], match["value"])
+    holder = find_holder(reading, key)
+    if holder is None or not suits(key, match["value"], changed=reading.changed):
+        return []
+    if key in _DATED_KEYS and not scene.held(holder.entity, key):
+        key = next((fact.key for fact in scene.held(holder.entity) if fact.key in _DATED_KEYS and reading.changed), key)
+    if key == "name" and (holder.relation or holder == scene.speaker):
+        if not fits("any_name", match["value"]):
+            return []
+        return [name_fact(holder, bare(match["value"]), scene, renamed=reading.changed, old=bare(reading.old))]
+    if key in ("home", "employer", "occupation", "diet", "age") and not match["thing"]:
+        return [stating(holder, key, bare(match["value"]))]
+    noun = spell_out(match["attribute"]).lower()
+    return [valued(reading, holder, key, "phone number" if noun == "number" and key == "phone" else noun)]
+
+
+def _unnamed_attribute(reading: Reading) -> list[Fact]:
+    """ "The demo is on Friday", "billing moved to 9091", "my locker is 418": the value tells which attribute."""
+    match, scene, value = reading.match, reading.scene, reading.match["value"]
+    timed = value[0].kind in ("time", "schedule")
+    holder = find_holder(reading, "date" if timed else "")
+    if holder is None:
+        return []
+    held = [fact for fact in scene.held(holder.entity) if not fact.multi]
+    if timed:
+        key = next((fact.key for fact in held if fact.key in _DATED_KEYS), "")
+        scheduled = key or class_within("appointment", match["thing"]) or (match["changed"] and match["thing"])
+        return [valued(reading, holder, key or "date")] if scheduled else []
+    if match["pronoun"]:
+        return []
+    if alike := [fact for fact in held if same_shape(fact, value)]:
+        return [valued(reading, holder, alike[0].key)] if len(alike) == 1 else []
+    if (
+        not match["owner"]
+        or not fits("identifier", value)
+        or (match["owner"][0].norm == "the" and value[0].kind == "word")
+    ):
+        return []
+    key = attribute_key(match["thing"], value)
+    return [valued(reading, scene.speaker, key, spell_out(match["thing"]))]
+
+
+def _status(reading: Reading) -> list[Fact]:
+    match, scene = reading.match, reading.scene
+    holder, value = find_holder(reading, "status"), bare(match["value"])
+    if holder is None or holder == scene.speaker:
+        return []
+    dated = scene.held(holder.entity, "date")
+    if dated and value.lower() in ("cancelled", "canceled"):
+        return [Fact(holder, "date", "", f"{holder.label} is cancelled", whole=True, negated=True)]
+    if not (scene.held(holder.entity, "status") or fits("tracked_thing", match["thing"])):
+        return []
+    return [Fact(holder, "status", value, f"{possessive(holder, 'status')} is {value}", whole=True)]
+
+
+def _thing_uses(reading: Reading) -> list[Fact]:
+    value = reading.match["value"]
+    key = class_within("product", value)
+    holder = find_holder(reading, key)
+    if holder is None or not (reading.scene.held(holder.entity) or fits("own_thing", reading.clause.core)):
+        return []
+    return [Fact(holder, key, bare(value), f"use {spell_out(value)}")]
+
+
+def _named(reading: Reading) -> list[Fact]:
+    match, scene = reading.match, reading.scene
+    renamed = any(token.norm == "renamed" for token in match.tokens)
+    if match["relation"]:
+        return [name_fact(relative(match, scene), bare(match["value"]), scene, renamed=renamed or reading.changed)]
+    holder = find_holder(reading, "name")
+    if holder and holder.relation:
+        return [name_fact(holder, bare(match["value"]), scene, renamed=True)]
+    return [valued(reading, holder, "name")] if holder else []
+
+
+def _contact(reading: Reading) -> list[Fact]:
+    value = reading.match["value"]
+    key = "email" if fits("mailbox", value) else "phone" if fits("phone_number", value) else ""
+    return [valued(reading, reading.subject, key, "phone number" if key == "phone" else key)] if key else []
+
+
+def appointment(reading: Reading) -> list[Fact]:
+    """ "I have a dentist appointment on Friday" is a thing with a date, so that it can be moved."""
+    scene, words = reading.scene, _without_adjectives(reading.match["thing"])
+    when = scene.when(reading.match.tokens, past=False)
+    if when is None or reading.subject != scene.speaker:
+        return [Fact(reading.subject, "plan", said(reading), said(reading), when=when, lapses=True)]
+    thing = thing_named(words, scene, loosely=False, owned=True)
+    say = said(reading).replace("have got ", "have ", 1)
+    return [
+        Fact(
+            replace(scene.speaker, entity=thing.entity),
+            "date",
+            when.value,
+            say,
+            when=when,
+            lapses=True,
+            fields={"kind": "event"},
+        )
+    ]
+
+
+def _without_adjectives(tokens: Tokens) -> Tokens:
+    return [token for token in tokens if token.norm not in LEXICON["vague"]] or tokens
+
+
+_STEPS: dict[str, Callable[[Reading], list[Fact]]] = {
+    "attribute": _attribute,
+    "contact": _contact,
+    "named": _named,
+    "status": _status,
+    "template": _template,
+    "thing_uses": _thing_uses,
+    "unnamed_attribute": _unnamed_attribute,
+}
