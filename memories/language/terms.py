@@ -15,6 +15,20 @@ there these they this those through to too under until up us very was we were wh
 why will with would you your yours yourself yourselves
 """
 STOP_WORDS = frozenset(_STOP_WORD_TEXT.split())
+# A stemmer cannot tell that "bought" answers "buy". Forms that are also common words ("saw", "found") are
+# listed only where the verb is by far the usual reading.
+_IRREGULAR_TEXT = """
+ate:eat eaten:eat became:become began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build
+came:come caught:catch children:child chose:choose chosen:choose drank:drink drawn:draw drew:draw driven:drive
+drove:drive fallen:fall feet:foot fell:fall felt:feel flew:fly flown:fly forgot:forget forgotten:forget fought:fight
+found:find gave:give given:give goes:go gone:go got:get gotten:get grew:grow grown:grow heard:hear held:hold kept:keep
+knew:know known:know learnt:learn led:lead lent:lend lost:lose made:make meant:mean men:man met:meet paid:pay ran:run
+ridden:ride rode:ride said:say sang:sing sat:sit saw:see seen:see sent:send shown:show slept:sleep sold:sell
+spent:spend spoke:speak spoken:speak stole:steal stolen:steal stood:stand sung:sing swam:swim taken:take taught:teach
+teeth:tooth thought:think threw:throw thrown:throw told:tell took:take went:go wives:wife woke:wake women:woman won:win
+wore:wear worn:wear written:write wrote:write
+"""
+_BASE_FORMS = dict(pair.split(":") for pair in _IRREGULAR_TEXT.split())
 # Particles and pronouns say nothing alone. They still count inside pairs, as in 目的 and 了解.
 STOP_CHARACTERS = frozenset("的了吗呢吧啊呀嘛么是我你您他她它们这那什哪")
 
@@ -57,7 +71,7 @@ def terms(text: str) -> list[str]:
     for token in _TOKEN.finditer(_CONTRACTION.sub(" ", normalise(text))):
         if run := token["run"]:
             found += (character for character in run if character not in STOP_CHARACTERS)
-            found += (run[at : at + 2] for at in range(len(run) - 1) if not STOP_CHARACTERS >= set(run[at : at + 2]))
+            found += (run[at : at + 2] for at in range(len(run) - 1) if not set(run[at : at + 2]) <= STOP_CHARACTERS)
         elif words := token["words"]:
             found += _word_terms(words)
         else:
@@ -81,4 +95,4 @@ def _stem(word: str) -> str:
     if not word.isascii() or len(word) > _LONGEST_STEMMED_WORD:
         return word
     with _stemmer_lock:  # A stemmer keeps state while it works.
-        return str(_stemmer.stemWord(word))
+        return str(_stemmer.stemWord(_BASE_FORMS.get(word, word)))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from memories.ranking.analysis import USAGE_MASK
 from memories.ranking.entry import Entry
 from memories.ranking.segment import Columns, Segment
 
@@ -43,7 +44,7 @@ class Index:
 
     @property
     def nbytes(self) -> int:
-        arrays = (*self.columns.values(), self.alive, self.order, self.speakers)
+        arrays = (*self.columns.values(), self.alive, self.order)
         return sum(segment.nbytes for segment in self._segments) + sum(array.nbytes for array in arrays)
 
     @property
@@ -68,11 +69,30 @@ class Index:
         return np.isin(self.ids, np.fromiter(ids, dtype=np.int64))
 
     def postings(self, term: int) -> Iterator[tuple[NDArray, NDArray]]:
-        """Batches of the rows that hold a hashed term, with how often each does."""
+        """Batches of the rows that hold a hashed term, with how each uses it."""
         for start, segment in self._placed_segments():
-            rows, counts = segment.postings(term)
+            rows, usage = segment.postings(term)
             if len(rows):
-                yield rows + start, counts
+                yield rows + start, usage
+
+    def terms_of(self, rows: NDArray[np.intp]) -> NDArray[np.uint32]:
+        """The hashed terms of some rows, with repeats."""
+        wanted = np.zeros(len(self.ids), dtype=bool)
+        wanted[rows] = True
+        words = [s.words[wanted[start:].take(s.word_rows)] for start, s in self._placed_segments()]
+        return np.concatenate(words) & ~np.uint32(USAGE_MASK)
+
+    def holders(self, terms: NDArray[np.uint32], *, most: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Pairs of a place in `terms` and a row that holds that term, for the terms that at most `most` rows hold."""
+        spans = [segment.spans(terms) for segment in self._segments]
+        rare = sum(sizes for _, sizes in spans) <= most
+        places, rows = [], []
+        for (start, segment), (firsts, all_sizes) in zip(self._placed_segments(), spans, strict=True):
+            sizes = all_sizes * rare
+            places.append(np.repeat(np.arange(len(terms)), sizes))
+            at = np.arange(sizes.sum()) + np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes)
+            rows.append(segment.word_rows[at] + start)
+        return np.concatenate(places), np.concatenate(rows)
 
     def similarities(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each row's cosine to a unit vector; 0 for a row without a vector."""
@@ -97,7 +117,6 @@ class Index:
         order = np.lexsort([self.columns[name] for name in ("id", "position", "session", "is_memory")])
         # Live rows: the passages as they were said, session by session, and then the memories.
         self.order = order[self.alive[order]]
-        self.speakers = np.unique(self.columns["speaker"][self.alive])
 
 
 def _last_of_each_id(entries: Iterable[Entry]) -> list[Entry]:

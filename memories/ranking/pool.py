@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memories.ranking.index import Index
+from memories.ranking.segment import NO_ID
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Candidates:
 
 
 class Pool:
+    """Rows run index by index: passages in the order said, then memories. `pool[name]` is a column."""
+
     def __init__(self, candidates: Sequence[Candidates]) -> None:
         self._parts = [(part.index, part.rows()) for part in candidates]
         sizes = [len(rows) for _, rows in self._parts]
@@ -38,16 +41,49 @@ class Pool:
             self._columns[name] = np.concatenate([index.columns[name][rows] for index, rows in self._parts])
         return self._columns[name]
 
+    def speakers(self) -> set[int]:
+        return set(np.unique(self["speaker"]).tolist()) - {0}
+
     def similarities(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
         return np.concatenate([index.similarities(vector)[rows] for index, rows in self._parts])
 
-    def term_counts(self, terms: Sequence[int]) -> NDArray[np.float32]:
-        """How often each hashed term (first axis) occurs in each row."""
+    def term_usage(self, terms: Sequence[int]) -> NDArray[np.uint8]:
+        """How each row uses each hashed term (first axis): the low bits of its word, or 0."""
         blocks = []
         for index, rows in self._parts:
-            block = np.zeros((len(terms), len(index.ids)), dtype=np.float32)
+            block = np.zeros((len(terms), len(index.ids)), dtype=np.uint8)
             for place, term in enumerate(terms):
-                for holders, counts in index.postings(term):
-                    block[place, holders] = counts
-            blocks.append(block[:, rows])
+                for holders, usage in index.postings(term):
+                    block[place, holders] = usage
+            blocks.append(block.take(rows, axis=1))
         return np.concatenate(blocks, axis=1)
+
+    def rare_postings(self, rows: NDArray[np.intp], *, most: int) -> tuple[NDArray, NDArray, NDArray]:
+        """The terms of some rows, and pairs of a place in them and a row with that term, for the rare terms only."""
+        chosen = np.zeros(self.size, dtype=bool)
+        chosen[rows] = True
+        own = [self.origin == origin for origin in range(len(self._parts))]
+        parts = list(zip(self._parts, own, strict=True))
+        terms = np.unique(np.concatenate([index.terms_of(kept[chosen[mine]]) for (index, kept), mine in parts]))
+        places, holders = [], []
+        for (index, kept), mine in parts:
+            pooled = np.full(len(index.ids), -1)
+            pooled[kept] = np.flatnonzero(mine)
+            term_places, index_rows = index.holders(terms, most=most)
+            eligible = pooled[index_rows] >= 0
+            places.append(term_places[eligible])
+            holders.append(pooled[index_rows[eligible]])
+        return terms, np.concatenate(places), np.concatenate(holders)
+
+    def evidence_rows(self) -> NDArray[np.intp]:
+        """For a memory, the first passage of its evidence if that is in the pool; otherwise the row itself."""
+        rows = np.arange(self.size)
+        for origin in range(len(self._parts)):
+            linked = (self.origin == origin) & (self["message"] != NO_ID)
+            passages, memories = np.flatnonzero(linked & ~self["is_memory"]), np.flatnonzero(linked & self["is_memory"])
+            if len(passages) and len(memories):
+                passages = passages[np.argsort(self["message"][passages], kind="stable")]
+                wanted = self["message"][memories]
+                found = passages.take(self["message"][passages].searchsorted(wanted), mode="clip")
+                rows[memories] = np.where(self["message"][found] == wanted, found, memories)
+        return rows

@@ -7,11 +7,14 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.language.terms import terms
-from memories.ranking.analysis import term_hash
+from memories.ranking.places import Place, places
 from memories.ranking.pool import Candidates, Pool
-from memories.ranking.segment import NO_ID
+from memories.ranking.signals import SHORTLIST, Shortlist, Signals, shortlist
 from memories.ranking.similarity import SimilarityScale
+from memories.ranking.weights import POLICY, Weights, fitted_weights
+
+# A little of each result's lag behind the best always shows in its score, so that a lower place has a lower score.
+_LAG_SHOWN = 0.05
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Hit:
     score: float
     """From 0 to 1, falling along the results. An unrelated entry stays below about 0.3."""
     signals: dict[str, float]
-    """Each signal's part, in log-odds."""
+    """Each signal's part. Their sum orders the results."""
 
 
 def rank(
@@ -37,36 +40,51 @@ def rank(
 ) -> list[Hit]:
     """The best `limit` eligible entries, best first.
 
-    `vector` is the unit vector of `query_to_embed(query, candidates)`, and `scale` that of its model (by default, of
+    `vector` is the unit vector of `query_to_embed(query)`, and `scale` that of its model (by default, of
     the default model). Without a vector, the query's or its own, an entry must match a keyword to be a result.
     `now` dates "yesterday" and measures age.
 
     A message takes one place, through its best passage, and none beside a memory drawn from it unless it says more
     about the query.
     """
-    pool = Pool(candidates) if candidates else None
-    if not pool or not pool.size:
+    pool = Pool(candidates)
+    if not pool.size:
         return []
-    scale = scale or SimilarityScale()
-    counts = pool.term_counts(sorted({term_hash(term) for term in terms(query)}))
-    idf = np.log1p((pool.size + 1) / ((counts > 0).sum(axis=1) + 0.5))
-    norm = 0.5 + 0.5 * pool["length"] / max(pool["length"].mean(), 1)
-    keywords = idf @ (counts * 2.2 / (counts + 1.2 * norm)) / max(idf.sum(), 1e-6)
-    found = keywords > 0
-    parts = {"keywords": 4 * keywords, "trust": -pool["doubt"], "memory": 0.3 * pool["is_memory"]}
-    if vector is not None:
-        cosines = pool.similarities(np.asarray(vector, dtype=np.float32))
-        parts["meaning"] = 3 * pool["has_vector"] * (cosines - scale.unrelated) / (scale.related - scale.unrelated)
-        found |= pool["has_vector"]
-    scores = 1 / (1 + np.exp(2.5 - sum(parts.values())))
-    hits: list[Hit] = []
-    seen = set()
-    for row in np.argsort(-scores, kind="stable"):
-        if len(hits) >= limit or scores[row] < min_score:
-            break
-        message = (pool.origin[row], pool["message"][row])
-        if found[row] and (pool["is_memory"][row] or message[1] == NO_ID or message not in seen):
-            seen.add(message)
-            signals = {name: float(part[row]) for name, part in parts.items()}
-            hits.append(Hit(int(pool.origin[row]), int(pool["id"][row]), float(scores[row]), signals))
+    size = max(SHORTLIST, 3 * limit)
+    listed = shortlist(pool, text=query, vector=vector, scale=scale or SimilarityScale(), now=now, size=size)
+    if listed is None:
+        return []
+    weights = fitted_weights(with_vectors="meaning" in listed.learned)
+    parts = weigh(listed, weights.signals)
+    strength = np.sum(list(parts.values()), axis=0)
+    results = places(pool, listed, strength)
+    hits = []
+    for place, score in zip(results[:limit], calibrate(listed, strength, results, weights).tolist(), strict=False):
+        if score >= min_score:
+            row = listed.rows[place.shown]
+            signals = {name: float(part[place.scored]) for name, part in parts.items()} | {"repeat": place.penalty}
+            shown = {name: part for name, part in signals.items() if part}
+            hits.append(Hit(int(pool.origin[row]), int(pool["id"][row]), score, shown))
     return hits
+
+
+def weigh(listed: Shortlist, weights: dict[str, float]) -> Signals:
+    """Each signal's part in the strength of each shortlisted row."""
+    every_weight = weights | POLICY
+    return {name: every_weight[name] * values for name, values in (listed.learned | listed.policy).items()}
+
+
+def calibration_inputs(listed: Shortlist, strength: NDArray, results: list[Place]) -> Signals:
+    scored = [place.scored for place in results]
+    inputs = {name: values[scored] for name, values in listed.evidence.items()}
+    return inputs | {"lag": strength.max() - strength[scored], "bias": np.ones(len(scored))}
+
+
+def calibrate(listed: Shortlist, strength: NDArray, results: list[Place], weights: Weights) -> NDArray:
+    """Strength is relative to the other rows, so something is always strongest. A score says whether it is relevant."""
+    inputs = calibration_inputs(listed, strength, results)
+    odds = np.sum([weights.calibration[name] * values for name, values in inputs.items()], axis=0)
+    # A result is at least as likely as any that it outranks.
+    odds = np.maximum.accumulate(odds[::-1])[::-1]
+    odds -= _LAG_SHOWN * (inputs["lag"] - [place.penalty for place in results])
+    return np.minimum.accumulate(1 / (1 + np.exp(-np.clip(odds, -30, 30))))

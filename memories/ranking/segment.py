@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.ranking.analysis import COUNT_MASK, HEADER_WORDS, WORD
+from memories.ranking.analysis import COUNT_MASK, HEADER_WORDS, USAGE_MASK, WORD
 from memories.ranking.entry import Entry
 
 Columns = dict[str, NDArray]
@@ -23,7 +24,7 @@ _MOST_DOUBT = 1.0
 class Segment:
     columns: Columns
     words: NDArray[np.uint32]
-    """Every term's word (hash and count) of every row, sorted."""
+    """Every term's word (hash and usage) of every row, sorted."""
     word_rows: NDArray[np.int32]
     vectors: NDArray[np.float32]
     """Zeros for a row that has none; no columns if no row has one."""
@@ -68,10 +69,15 @@ class Segment:
         return sum(array.nbytes for array in (*self.columns.values(), self.words, self.word_rows, self.vectors))
 
     def postings(self, term: int) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
-        """The rows that hold a hashed term, and how often each does."""
+        """The rows that hold a hashed term, and how each uses it."""
         start = self.words.searchsorted(np.uint32(term))
-        end = self.words.searchsorted(np.uint32(term | COUNT_MASK), side="right")
-        return self.word_rows[start:end], self.words[start:end] & COUNT_MASK
+        end = self.words.searchsorted(np.uint32(term | USAGE_MASK), side="right")
+        return self.word_rows[start:end], self.words[start:end] & USAGE_MASK
+
+    def spans(self, terms: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Where each hashed term's postings start in `word_rows`, and how many they are."""
+        starts = self.words.searchsorted(terms)
+        return starts, self.words.searchsorted(terms | np.uint32(USAGE_MASK), side="right") - starts
 
 
 def _columns(entries: Sequence[Entry]) -> Columns:
@@ -85,6 +91,7 @@ def _columns(entries: Sequence[Entry]) -> Columns:
         "position": np.array([entry.position for entry in entries], dtype=np.int64),
         "seconds": seconds,
         "day": np.array([entry.time.toordinal() for entry in entries], dtype=np.int32),
+        "utc_offset": np.array([(e.time.utcoffset() or timedelta()).total_seconds() for e in entries], dtype=np.int32),
         "doubt": np.array([_doubt(entry) for entry in entries], dtype=np.float32),
         "confidence": np.array([entry.confidence for entry in entries], dtype=np.float32),
         "importance": np.array([entry.importance for entry in entries], dtype=np.float32),

@@ -29,8 +29,8 @@ _PROBES = (
 class SimilarityScale:
     """A model's usual cosine between a question and an unrelated statement, and between it and its answer."""
 
-    unrelated: float = 0.05
-    related: float = 0.55
+    unrelated: float = 0.04
+    related: float = 0.54
 
 
 def measure_similarity_scale(*, embed_queries: Embed, embed_passages: Embed) -> SimilarityScale:

@@ -1,0 +1,44 @@
+"""Which rows of a pool were said next to each other."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memories.ranking.pool import Pool
+from memories.ranking.segment import NO_ID
+
+
+class Conversation:
+    """A memory, or a passage without a session, is a session of its own. Values run along their last axis."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.alone = pool["is_memory"] | (pool["session"] == NO_ID)
+        opens = self.alone | _changes(self.alone) | _changes(pool["session"]) | _changes(pool.origin)
+        self.starts = np.flatnonzero(opens)
+        self.session = np.cumsum(opens) - 1
+        self.place = np.arange(pool.size) - self.starts[self.session]
+        # Where voices take turns, neighbours share a subject. One voice's notes in a row often do not.
+        # A passage's doubt stands for its role.
+        turns = (_changes(pool["speaker"]) | _changes(pool["doubt"])) & ~opens
+        self.in_dialogue = np.logical_or.reduceat(turns, self.starts)[self.session]
+
+    def neighbour(self, values: NDArray, offset: int) -> NDArray:
+        """The value of the row `offset` places on (negative: back) in the same session, or 0."""
+        moved = np.zeros_like(values)
+        distance = abs(offset)
+        together = self.place[distance:] >= distance
+        if offset < 0:
+            moved[..., distance:] = values[..., :offset] * together
+        else:
+            moved[..., :-offset] = values[..., offset:] * together
+        return moved
+
+    def window(self, values: NDArray, *, before: int, after: int) -> NDArray:
+        """The sum over each row and its neighbours."""
+        total = values.copy()
+        for offset in (*range(-before, 0), *range(1, after + 1)):
+            total += self.neighbour(values, offset)
+        return total
+
+
+def _changes(values: NDArray) -> NDArray[np.bool_]:
+    return np.concatenate([[True], values[1:] != values[:-1]])

@@ -1,0 +1,91 @@
+"""BM25 of a query against rows, windows of rows and sessions."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memories.ranking.analysis import COUNT_MASK, ONLY_ASKED
+from memories.ranking.conversation import Conversation
+from memories.ranking.pool import Pool
+from memories.ranking.query import Query
+
+_K1 = 1.2
+# Rarity is judged as if a few more rows existed, or among three rows no word would be rare.
+_UNSEEN_ROWS = 20
+# Scores are relative to the best row's, but a best row that holds less than this share of the query is not a full match.
+_FULL_MATCH_SHARE = 0.3
+_NEARBY_DECAY = 0.6
+_NEARBY_REACH = 3
+
+
+def rarity(holders: NDArray, rows: int) -> NDArray[np.float32]:
+    """Inverse document frequency."""
+    return np.log((rows + _UNSEEN_ROWS + 1) / (holders + 0.5)).astype(np.float32)
+
+
+class Keywords:
+    """Matrices have a line for each query term that the pool holds, and a column for each row."""
+
+    def __init__(self, pool: Pool, query: Query) -> None:
+        terms = np.array(list(query.weights), dtype=np.uint32)
+        weights = np.array(list(query.weights.values()), dtype=np.float32)
+        weights /= weights.max(initial=1e-6)
+        usage = pool.term_usage(terms.tolist())
+        holders = np.count_nonzero(usage, axis=1)
+        worth = weights * rarity(np.maximum(holders, 1), pool.size)
+        held = holders > 0
+        self.terms, self._weights, self._worth, usage = terms[held], weights[held], worth[held], usage[held]
+        self._query_terms, self._query_worth = len(terms), max(float(worth.sum()), 1e-6)
+        self._lengths = pool["length"]
+        self.counts = usage & COUNT_MASK
+        self._only_asked = usage >= ONLY_ASKED
+        self._saturated = _saturate(self.counts, self._lengths)
+        self.bm25 = self._worth @ self._saturated
+        self._best = max(float(self.bm25.max()), _FULL_MATCH_SHARE * self._query_worth)
+        self.relative = self.bm25 / self._best
+
+    def coverage(self, rows: NDArray[np.intp]) -> NDArray:
+        """The share of the query, by rarity, that each of the rows holds."""
+        return self._worth @ (self.counts[:, rows] > 0) / self._query_worth
+
+    def sameness(self, rows: NDArray[np.intp]) -> NDArray:
+        """1 where a row states the query's terms and no others, down to 0 where it states none of them."""
+        stated = self.counts[:, rows] * ~self._only_asked[:, rows]
+        shared = np.count_nonzero(stated, axis=0) / max(self._query_terms, 1)
+        return shared * stated.sum(axis=0) / np.maximum(self._lengths[rows], 1)
+
+    def asked(self) -> NDArray:
+        """The part of `relative` that comes from a row's questions."""
+        return self._worth @ (self._saturated * self._only_asked) / self._best
+
+    def in_window(self, conversation: Conversation, *, before: int, after: int) -> NDArray:
+        counts = conversation.window(self.counts, before=before, after=after)
+        lengths = conversation.window(self._lengths, before=before, after=after)
+        return self._scaled(self._worth @ _saturate(counts, lengths, typical=~conversation.alone), conversation.alone)
+
+    def nearby(self, conversation: Conversation) -> NDArray:
+        """What a row would gain from the query terms that it lacks and its neighbours have."""
+        best = self._saturated.copy()
+        for distance in range(1, _NEARBY_REACH + 1):
+            for offset, steps in ((-distance, distance), (distance, distance + 1)):
+                np.maximum(best, conversation.neighbour(self._saturated, offset) * _NEARBY_DECAY**steps, out=best)
+        return self._worth @ best / self._best - self.relative
+
+    def in_session(self, conversation: Conversation) -> NDArray:
+        real = ~conversation.alone[conversation.starts]
+        counts = np.add.reduceat(self.counts, conversation.starts, axis=1, dtype=np.float32) * real
+        lengths = np.add.reduceat(self._lengths, conversation.starts)
+        worth = self._weights * np.log((real.sum() + 1) / (np.count_nonzero(counts, axis=1) + 0.5))
+        scores = worth @ _saturate(counts, lengths, typical=real, b=0.75)
+        return self._scaled(scores[conversation.session], conversation.alone)
+
+    def _scaled(self, scores: NDArray, alone: NDArray[np.bool_]) -> NDArray:
+        """Bring the best score level with the best passage's own. A row that stands alone is its own context."""
+        best = max(float(scores.max(where=~alone, initial=0)), 1e-6)
+        return np.where(alone, self.relative, scores * (self.relative.max(where=~alone, initial=0) / best))
+
+
+def _saturate(counts: NDArray, lengths: NDArray, *, typical: NDArray | None = None, b: float = 0.5) -> NDArray:
+    usual = lengths if typical is None or not typical.any() else lengths[typical]
+    damping = _K1 * (1 - b + b * lengths / max(float(usual.mean()), 1))
+    counts = counts.astype(np.float32)
+    return counts * (_K1 + 1) / (counts + damping)

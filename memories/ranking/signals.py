@@ -1,0 +1,179 @@
+"""Shortlists a pool's rows for a query, and measures every signal on them. Most signals lie between 0 and 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta, timezone
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memories.ranking.conversation import Conversation
+from memories.ranking.keywords import Keywords
+from memories.ranking.links import Links
+from memories.ranking.periods import Period
+from memories.ranking.pool import Pool
+from memories.ranking.query import Query, read_query
+from memories.ranking.similarity import SimilarityScale
+from memories.ranking.traits import Trait
+
+Signals = dict[str, NDArray]
+
+SHORTLIST = 120
+# Rough weights, enough to choose the shortlist and the seeds of the second hop.
+_ROUGH = {"keywords": 3, "meaning": 3, "speaker": 2, "date": 3, "window": 2, "question_keywords": 1}
+_SECONDS_A_DAY = 86_400
+_DAYS_TO_TELL = 7
+_RECENT_DAYS = 180
+_MOST_HALF_LIVES = 8
+_LONG_TERMS = 60
+# A memory without a message is as telling as a typical message that answers a question.
+_LONE_MEMORY = {"length": 0.8, "novelty": 0.3, "first_person": 1.0}
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """Each array has a value for each of `rows`."""
+
+    rows: NDArray[np.intp]
+    learned: Signals
+    """The signals whose weights are fitted."""
+    policy: Signals
+    """The signals whose weights are rules."""
+    evidence: Signals
+    """How well a row matches in absolute terms, for calibration."""
+    matched: NDArray[np.bool_]
+    """A line for each query term: the rows that hold it."""
+
+
+def shortlist(
+    pool: Pool, *, text: str, vector: NDArray | None, scale: SimilarityScale, now: datetime, size: int = SHORTLIST
+) -> Shortlist | None:
+    """None if no row can be a result. "meaning" is among the signals only if vectors were compared."""
+    query = read_query(text, speakers=pool.speakers(), today=_today(pool, now))
+    keywords, conversation, told_in = Keywords(pool, query), Conversation(pool), pool.evidence_rows()
+    found = keywords.bm25 > 0
+    wide = {"keywords": keywords.relative, "speaker": _spoke(pool, query, keywords)}
+    if vector is not None and pool["has_vector"].any():
+        found |= pool["has_vector"]
+        wide["meaning"] = _meaning(pool, keywords, vector, scale)
+    if not found.any():
+        return None
+    wide["date"] = _in_periods(pool["day"], query.periods)
+    context = _context(pool, conversation, keywords, wide.get("meaning"))
+    wide |= {name: values[told_in] for name, values in context.items()}
+
+    rough = sum(weight * wide[name] for name, weight in _ROUGH.items() if name in wide) - 2 * pool["doubt"]
+    rows = np.flatnonzero(found)
+    if len(rows) > size:
+        # Among equals the latest stay.
+        rows = np.sort(rows[np.argpartition(-(rough + 1e-3 * _recency(pool, now))[rows], size)[:size]])
+    links = Links(pool, np.union1d(rows, told_in[rows]))
+    learned = {name: values[rows] for name, values in wide.items()}
+    learned["rare_keywords"] = np.minimum(keywords.bm25[rows] / 10, 4)
+    learned["second_hop"] = links.second_hop(rows, rough[rows], query_terms=keywords.terms)
+    learned |= _priors(pool, query, rows, told_in[rows], links.novelty())
+    evidence = {name: learned[name] for name in ("meaning", "date") if name in learned}
+    evidence |= {"coverage": keywords.coverage(rows), "rows": np.full(len(rows), np.log10(min(pool.size, 10_000)))}
+    policy = _policy(pool, keywords, rows, told_in[rows], now)
+    return Shortlist(rows, learned, policy, evidence, keywords.counts[:, rows] > 0)
+
+
+def _today(pool: Pool, now: datetime) -> date:
+    """The date where the user last spoke."""
+    offset = int(pool["utc_offset"][pool["seconds"].argmax()])
+    return now.astimezone(timezone(timedelta(seconds=offset))).date()
+
+
+def _meaning(pool: Pool, keywords: Keywords, vector: NDArray, scale: SimilarityScale) -> NDArray:
+    cosines = pool.similarities(np.asarray(vector, dtype=np.float32))
+    meaning = (cosines - scale.unrelated) / (scale.related - scale.unrelated)
+    # An entry that waits for its vector is taken to be as close as its keywords suggest.
+    waiting = np.flatnonzero(~pool["has_vector"])
+    meaning[waiting] = 1.2 * np.sqrt(keywords.coverage(waiting))
+    return meaning
+
+
+def _spoke(pool: Pool, query: Query, keywords: Keywords) -> NDArray:
+    """Rows by the speaker whom the query names, and rows by nobody in particular that name that speaker too."""
+    if query.speaker is None:
+        return np.zeros(pool.size, dtype=np.float32)
+    mentions = keywords.counts[np.isin(keywords.terms, list(query.speaker_terms))].any(axis=0)
+    return np.where(pool["speaker"] == 0, mentions, pool["speaker"] == query.speaker).astype(np.float32)
+
+
+def _in_periods(days: NDArray, periods: Sequence[Period]) -> NDArray:
+    """1 inside a period, and fading after it, since people tell of a thing in the days that follow."""
+    late = np.full(len(days), np.inf, dtype=np.float32)
+    for first, last in set(periods):
+        np.minimum(late, np.maximum(days - last, 0), out=late, where=days >= first)
+    return np.exp(-late / _DAYS_TO_TELL)
+
+
+def _context(pool: Pool, conversation: Conversation, keywords: Keywords, meaning: NDArray | None) -> Signals:
+    dialogue = conversation.in_dialogue
+    # Beside dialogues, a row outside one is its own context. Otherwise it could never match them.
+    stand_in = ~dialogue & dialogue.any()
+
+    def in_dialogue(values: NDArray, own: NDArray | float = 0) -> NDArray:
+        return values * dialogue + own * stand_in
+
+    context = {
+        "window": in_dialogue(keywords.in_window(conversation, before=2, after=2), keywords.relative),
+        "lead_up": in_dialogue(keywords.in_window(conversation, before=4, after=0), keywords.relative),
+        "nearby": keywords.nearby(conversation),
+        "session": keywords.in_session(conversation),
+        "question_keywords": in_dialogue(conversation.neighbour(keywords.asked(), -1)),
+        "opening": in_dialogue(conversation.place < 2, 0.5),
+    }
+    if meaning is not None:
+        asks = _has(pool["traits"], Trait.ASKS)
+        usual = min(float(meaning.mean()), 0.7)
+        standout = np.maximum(meaning - usual, 0) / max(float(meaning.max()) - usual, 0.5)
+        best_in_session = np.maximum.reduceat(standout, conversation.starts)[conversation.session]
+        context["session_meaning"] = in_dialogue(best_in_session, standout)
+        context["question_meaning"] = in_dialogue(conversation.neighbour(standout * asks, -1))
+    return context
+
+
+def _priors(pool: Pool, query: Query, rows: NDArray, told_in: NDArray, novelty: NDArray) -> Signals:
+    """How much a row tends to tell, whatever is asked. A memory is judged by its message."""
+    traits = pool["traits"][rows] | pool["traits"][told_in]
+    priors = {
+        "length": np.log1p(np.minimum(pool["length"][told_in], _LONG_TERMS)) / np.log1p(_LONG_TERMS),
+        "novelty": novelty[told_in],
+        "first_person": _has(traits, Trait.FIRST_PERSON),
+    }
+    lone = pool["is_memory"][told_in]
+    return {name: np.where(lone, _LONE_MEMORY[name], values) for name, values in priors.items()} | {
+        "tells_time": _has(traits, Trait.TELLS_TIME),
+        "answer_type": _has(traits, query.wants),
+        "only_asks": _has(pool["traits"][rows], Trait.ONLY_ASKS) & ~pool["is_memory"][rows],
+    }
+
+
+def _policy(pool: Pool, keywords: Keywords, rows: NDArray, told_in: NDArray, now: datetime) -> Signals:
+    is_memory, half_life = pool["is_memory"][rows], pool["half_life_days"][rows]
+    # A memory that leaves out the words asked for must not push aside the message that has them.
+    keeps_the_point = (keywords.coverage(rows) + 0.01) / (keywords.coverage(told_in) + 0.01)
+    half_lives = _age_in_days(pool, now)[rows] / np.where(half_life > 0, half_life, np.inf)
+    return {
+        "memory": is_memory * np.minimum(keeps_the_point, 1) ** 2,
+        "trust": -pool["doubt"][rows],
+        "confidence": is_memory * (pool["confidence"][rows] - 0.8),
+        "importance": is_memory * (pool["importance"][rows] - 0.5),
+        "recency": _recency(pool, now)[rows],
+        "decay": -np.minimum(half_lives, _MOST_HALF_LIVES),
+        "exact": np.maximum(4 * keywords.sameness(rows) - 3, 0),
+    }
+
+
+def _has(traits: NDArray, trait: Trait) -> NDArray[np.bool_]:
+    return traits & trait.value > 0
+
+
+def _age_in_days(pool: Pool, now: datetime) -> NDArray:
+    return np.maximum(now.timestamp() - pool["seconds"], 0) / _SECONDS_A_DAY
+
+
+def _recency(pool: Pool, now: datetime) -> NDArray:
+    return _RECENT_DAYS / (_RECENT_DAYS + _age_in_days(pool, now))
