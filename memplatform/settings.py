@@ -25,6 +25,7 @@ MEMPLATFORM_EMBEDDING_API_KEY = environment.text("MEMPLATFORM_EMBEDDING_API_KEY"
 MEMPLATFORM_EMBEDDING_DIMENSIONS = environment.optional_number("MEMPLATFORM_EMBEDDING_DIMENSIONS")
 MEMPLATFORM_EMBEDDING_BATCH = environment.number("MEMPLATFORM_EMBEDDING_BATCH", 10)
 MEMPLATFORM_INDEX_CACHE_MB = environment.number("MEMPLATFORM_INDEX_CACHE_MB", 256)
+MEMPLATFORM_EXTRACTOR = environment.text("MEMPLATFORM_EXTRACTOR", "memories.language.builtin.BuiltinExtractor")
 MEMPLATFORM_WAIT_SECONDS = environment.number("MEMPLATFORM_WAIT_SECONDS", 60, minimum=0)
 MEMPLATFORM_WEB_THREADS = environment.number("MEMPLATFORM_WEB_THREADS", 100)
 MEMPLATFORM_WORKER_THREADS = environment.number("MEMPLATFORM_WORKER_THREADS", 4)
@@ -100,12 +101,37 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {}
+CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
+    for task, seconds in {"memories.wake_overdue_jobs": 2, "memories.embed_missing": 30}.items()
+}
 
 # REST API
 
-REST_FRAMEWORK: dict[str, Any] = {}
-SPECTACULAR_SETTINGS: dict[str, Any] = {}
+REST_FRAMEWORK: dict[str, Any] = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["memories.api.authentication.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": [],
+    "DEFAULT_PARSER_CLASSES": ["memories.api.parsing.BoundedJsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "memories.api.schema.ProblemAwareSchema",
+    "EXCEPTION_HANDLER": "memories.api.problems.handle_exception",
+    "UNAUTHENTICATED_USER": None,
+}
+SPECTACULAR_SETTINGS: dict[str, Any] = {
+    "TITLE": "memplatform",
+    "DESCRIPTION": "Long-term memory for LLM agents. Errors are RFC 9457 problem documents.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "COMPONENT_SPLIT_PATCH": False,
+    "POSTPROCESSING_HOOKS": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
 
 # Web
 

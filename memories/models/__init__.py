@@ -4,6 +4,7 @@ from memories.models.conversation import Message, Role, Session
 from memories.models.index import AWAITS_VECTOR, IndexState, SearchEntry, index_key
 from memories.models.record import (
     EXPIRABLE,
+    MAY_BE_STALE,
     STANDING,
     Derivation,
     Evidence,
@@ -21,6 +22,7 @@ from memories.models.record import (
 __all__ = [
     "AWAITS_VECTOR",
     "EXPIRABLE",
+    "MAY_BE_STALE",
     "STANDING",
     "Conflict",
     "ConflictType",

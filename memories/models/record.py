@@ -41,6 +41,9 @@ class MemoryScope(models.TextChoices):
     SESSION = "session", _("One session")
 
 
+MAY_BE_STALE = models.Q(status__in=["superseded", "pending"]) | models.Q(expires_at__isnull=False)
+
+
 def has_status(status: str, now: datetime) -> models.Q:
     """Expiry holds at read time: a record past its time is expired, whether or not the sweep has come by."""
     overdue = models.Q(expires_at__lte=now)
@@ -82,6 +85,7 @@ class MemoryRecord(OwnedRow):
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.ACTIVE)
     revision = models.PositiveIntegerField(_("revision"), default=1)
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="predecessors")
+    merged = models.BooleanField(default=False)  # superseded by a duplicate, so what it says is still true
 
     stated_at = models.DateTimeField(_("stated"))
     valid_from = models.DateTimeField(_("valid from"))
@@ -101,6 +105,7 @@ class MemoryRecord(OwnedRow):
         indexes = [
             models.Index(fields=["user", "slot"], name="memory_by_slot"),
             models.Index(fields=["tenant", "id"], name="memory_by_tenant"),
+            models.Index(fields=["user", "tenant", "id"], condition=MAY_BE_STALE, name="memory_may_be_stale"),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -165,10 +170,13 @@ class Derivation(OwnedRow):
 
 
 class Fingerprint(OwnedRow):
-    """All that is left of a statement that was deleted, rejected or corrected: enough to know it again, not to read it."""
+    """What is left of a deleted, rejected or corrected statement: enough to know it again, not to read it."""
 
     memory = models.ForeignKey(MemoryRecord, models.CASCADE, related_name="fingerprints")
     digest = models.CharField(max_length=DIGEST_LENGTH)
+    # Of its value alone, to find later echoes. Empty where the value is too common a word to tell by.
+    value_digest = models.CharField(max_length=DIGEST_LENGTH, blank=True)
+    value_length = models.PositiveIntegerField(default=0)
     removed_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

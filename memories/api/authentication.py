@@ -1,0 +1,34 @@
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
+from rest_framework.request import Request
+
+from tenants.actors import Actor
+from tenants.services.keys import authenticate
+
+
+class KeyAuthentication(BaseAuthentication):
+    """The key determines the tenant. A request without a live one goes no further."""
+
+    scheme = "Bearer"
+
+    def authenticate(self, request: Request) -> tuple[None, Actor]:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+        if scheme.lower() != self.scheme.lower() or not secret:
+            raise NotAuthenticated(f"Send the header 'Authorization: {self.scheme} KEY'.")
+        actor = authenticate(secret.strip())
+        if actor is None:
+            raise AuthenticationFailed("This key is unknown, expired or revoked.")
+        return None, actor
+
+    def authenticate_header(self, request: Request) -> str:
+        return self.scheme
+
+
+class KeyScheme(OpenApiAuthenticationExtension):
+    target_class = KeyAuthentication
+    name = "ApiKey"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

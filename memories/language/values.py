@@ -1,0 +1,78 @@
+"""When two spellings mean the same entity, key, value or sentence."""
+
+import json
+import re
+from typing import Any
+
+from memories.language.terms import normalise
+
+_SELF = frozenset({"user", "the user", "i", "me", "self", "用户", "我"})
+_LEADING = frozenset({"a", "an", "the", "my", "our", "some", "to"})
+_UNSAID = frozenset({"a", "an", "the"})
+_SENTENCE_PUNCTUATION = " .,;:!?\"'“”‘’。，；：！？、「」"
+_NUMBER = re.compile(r"-?\d+\.\d*")
+# Signs, decimal points and the marks of C++ or A+ tell values apart; other punctuation does not.
+_WORD = re.compile(r"(?:(?<!\w)-(?=\d))?\w+(?:[.:/-]\d+)*[+#%]*|[^\w\s.,;:!?\"'“”‘’。、「」()\[\]-]")
+_SAFETY_KEY = re.compile(r"allerg|anaphyla|intoleran|medication|contraindicat|过敏|用药|禁忌")
+
+
+def value_text(value: Any) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def normal_entity(entity: str) -> str:
+    name = " ".join(normalise(entity).replace("_", " ").replace("-", " ").split())
+    return "" if name in _SELF else name.removeprefix("the ")
+
+
+def normal_key(key: str) -> str:
+    return "_".join(normalise(key).replace("-", " ").split())
+
+
+def is_safety_key(key: str) -> bool:
+    return _SAFETY_KEY.search(normal_key(key)) is not None
+
+
+def normal_value(value: Any, *, multi: bool) -> str:
+    """8, 8.0 and "8" are one value. Only many-valued ones fold inflection: "shipping" is not "shipped"."""
+    text = normalise(value_text(value))
+    text = text.strip(_SENTENCE_PUNCTUATION) or text
+    if isinstance(value, float) and _NUMBER.fullmatch(text):
+        return text.rstrip("0").rstrip(".")
+    words = text.split()
+    while len(words) > 1 and words[0] in _LEADING:
+        del words[0]
+    return " ".join(map(_uninflected, words) if multi else words)
+
+
+def normal_sentence(content: str) -> str:
+    text = normalise(content)
+    return " ".join(word for word in _WORD.findall(text) if word not in _UNSAID or word == text) or text
+
+
+def _uninflected(word: str) -> str:
+    """Not a dictionary form, only one that singular and plural, or "jog" and "jogging", share."""
+    if not (word.isascii() and word.isalpha()) or len(word) < 4:
+        return word
+    if word.endswith("ing") and len(word) > 5:
+        word = word[:-3]
+    elif word.endswith("s") and not word.endswith("ss"):
+        word = word[:-1]
+    word = word.removesuffix("e") if len(word) > 3 else word
+    if word[-1] == word[-2]:
+        word = word[:-1]
+    return word[:-1] + "i" if word.endswith("y") and len(word) > 3 else word
+
+
+def names_kind_of(general: str, specific: str) -> bool:
+    """Whether "kayak" covers "red kayak", or 车 covers 电动车: in both languages the head comes last."""
+    if not general or not specific.endswith(general):
+        return False
+    return (
+        general == specific
+        or not general[0].isascii()
+        or not specific[-len(general) - 1].isascii()
+        or (specific[-len(general) - 1] == " ")
+    )

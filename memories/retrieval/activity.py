@@ -1,0 +1,45 @@
+"""Selectors for jobs and traces, and the trace that a plain read leaves."""
+
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from memories.models import Job, MemoryRecord, Trace, TraceKind
+from tenants.actors import Actor
+from tenants.errors import NotFound
+
+
+def visible_jobs(actor: Actor) -> QuerySet[Job]:
+    jobs = actor.visible(Job.objects.all())
+    return jobs.filter(user=actor.bound_user_id) if actor.bound_user_id else jobs
+
+
+def get_job(actor: Actor, job_id: UUID) -> Job:
+    job = visible_jobs(actor).filter(id=job_id).first()
+    if job is None:
+        raise NotFound("There is no such job.")
+    return job
+
+
+def visible_traces(actor: Actor) -> QuerySet[Trace]:
+    """A trace may have drawn on several namespaces, and is seen only by those who may use them all."""
+    traces = actor.visible(Trace.objects.all(), namespace=None)
+    if actor.bound_user_id:
+        traces = traces.filter(user=actor.bound_user_id)
+    if actor.namespace_ids is not None:
+        traces = traces.filter(namespace_ids__contained_by=list(actor.namespace_ids), namespace_ids__len__gt=0)
+    return traces
+
+
+def trace_read(actor: Actor, owner_id: UUID | None, records: Iterable[MemoryRecord]) -> None:
+    """Memories that were listed or fetched were served too, and decisions may be built on them."""
+    records = list(records)
+    if records:
+        Trace.objects.create(
+            user_id=owner_id or actor.bound_user_id,
+            kind=TraceKind.READ,
+            actor_name=actor.name,
+            namespace_ids=list({record.namespace_id for record in records}),
+            memory_ids=[record.id for record in records],
+        )

@@ -1,0 +1,45 @@
+"""The one way in which a MemoryRecord changes: under its owner's lock, audited and re-indexed in one transaction."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.utils import timezone
+
+from memories.models import MemoryRecord
+from memories.retrieval.records import get_memory
+from memories.services.indexing import index_memories
+from tenants.actors import Actor
+from tenants.scope import tenant_scope
+from tenants.services.audit import audit
+from tenants.services.owners import lock_owner
+
+
+class Changes:
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
+        self.now = timezone.now()
+        self.saved: dict[UUID, MemoryRecord] = {}
+
+    def save(self, record: MemoryRecord, action: str, **details: str | int | bool) -> None:
+        record.updated_at = self.now
+        record.save(force_insert=record._state.adding)
+        audit(actor=self.actor, action=f"memory.{action}", target=record, **details)
+        self.saved[record.id] = record
+
+
+@contextmanager
+def changing(actor: Actor, owner_id: UUID | None) -> Iterator[Changes]:
+    with tenant_scope(actor.tenant_id):
+        lock_owner(owner_id)
+        changes = Changes(actor)
+        yield changes
+        if changes.saved:
+            index_memories(list(changes.saved.values()))
+
+
+@contextmanager
+def changing_memory(actor: Actor, memory_id: UUID) -> Iterator[tuple[Changes, MemoryRecord]]:
+    with tenant_scope(actor.tenant_id), changing(actor, get_memory(actor, memory_id).user_id) as changes:
+        # Read again: it may have changed while this transaction waited for the lock.
+        yield changes, get_memory(actor, memory_id)

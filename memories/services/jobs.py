@@ -1,0 +1,111 @@
+"""Running a job: in order for its user, with retries, and with its effect committed exactly once."""
+
+import logging
+import traceback
+from datetime import timedelta
+from uuid import UUID
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from memories.models import Job, JobStatus, OwedJob
+from memories.services.changes import changing
+from memories.services.indexing import index_messages
+from memories.services.learning import apply_reading, read_messages
+from memories.services.owed import leased, owe, retry_later, wake
+from memories.stopwatch import Stopwatch
+from tenants.actors import Actor
+from tenants.errors import NotFound, OwnerGone, WrongState
+from tenants.scope import tenant_scope
+from tenants.services.audit import audit
+
+logger = logging.getLogger(__name__)
+
+MOST_ATTEMPTS = 6
+
+
+def run_job(*, tenant_id: UUID, job_id: UUID) -> None:
+    """Safe to call at any time and any number of times."""
+    with tenant_scope(tenant_id):
+        job = _pending().filter(id=job_id).first()
+        if job is None:
+            # Its worker is finishing, or died just after the commit.
+            OwedJob.objects.filter(job=job_id, leased_until__lte=timezone.now()).delete()
+            return
+        # "Forget that" and "I sold it" lean on what came before, so the job ahead wakes this one when it is done.
+        if _pending().filter(user=job.user_id, id__lt=job.id).exists():
+            return
+    with leased(job_id) as mine:
+        if not mine:
+            return
+        try:
+            _attempt(job)
+        except OwnerGone:
+            OwedJob.objects.filter(job=job_id).delete()
+            return
+        except Exception as error:
+            _record_failure(job, error)
+    with tenant_scope(tenant_id):
+        following = _pending().filter(user=job.user_id).order_by("id").values_list("id", flat=True).first()
+    if following and following != job_id:
+        wake(tenant_id, following)
+
+
+def retry_job(*, actor: Actor, job_id: UUID) -> Job:
+    actor.require_write(shared=False)
+    with tenant_scope(actor.tenant_id):
+        job = actor.visible(Job.objects.filter(id=job_id)).select_for_update(of=["self"]).first()
+        if job is None:
+            raise NotFound("There is no such job.")
+        if job.status != JobStatus.FAILED:
+            raise WrongState("Only a failed job can be retried.")
+        job.status, job.attempts, job.error, job.finished_at = JobStatus.PENDING, 0, "", None
+        job.save()
+        audit(actor=actor, action="job.retried", target=job)
+        owe(job)
+    return job
+
+
+def _pending() -> QuerySet[Job]:
+    return Job.objects.filter(status=JobStatus.PENDING)
+
+
+def _attempt(job: Job) -> None:
+    # Counted first, so that a job which kills its worker does not do so for ever.
+    with tenant_scope(job.tenant_id):
+        Job.objects.filter(id=job.id).update(attempts=F("attempts") + 1)
+    job.attempts += 1
+    if job.attempts > MOST_ATTEMPTS:
+        raise TimeoutError
+    assert job.user_id is not None
+    watch = Stopwatch()
+    message_ids = [UUID(message_id) for message_id in job.payload["message_ids"]]
+    with watch.stage("index"):
+        warnings = index_messages(tenant_id=job.tenant_id, user_id=job.user_id, message_ids=message_ids)
+    with watch.stage("extract"):
+        reading = read_messages(job, message_ids)
+    actor = Actor(tenant_id=job.tenant_id, kind="key", name=job.actor_name, ceiling=job.ceiling)
+    with changing(actor, job.user_id) as changes:
+        if not _pending().filter(id=job.id).exists():
+            return
+        with watch.stage("reconcile"):
+            job.decisions = apply_reading(changes, reading)
+        job.warnings, job.timings = [*warnings, *reading.warnings], watch.timings
+        job.status, job.error, job.finished_at = JobStatus.COMPLETED, "", timezone.now()
+        job.save()
+    # After the commit and its embedding, so that whoever waits finds the new memories fully searchable.
+    OwedJob.objects.filter(job=job.id).delete()
+
+
+def _record_failure(job: Job, error: Exception) -> None:
+    # An exception's own message can quote the user's text, so only its type and place are kept.
+    cause = type(error).__name__
+    logger.error("Job %s failed with %s.\n%s", job.id, cause, "".join(traceback.format_tb(error.__traceback__)))
+    with tenant_scope(job.tenant_id):
+        unfinished = _pending().filter(id=job.id)
+        if job.attempts < MOST_ATTEMPTS:
+            unfinished.update(error=cause)
+            retry_later(job.id, timedelta(seconds=2**job.attempts))
+        else:
+            unfinished.update(error=cause, status=JobStatus.FAILED, finished_at=timezone.now())
+            OwedJob.objects.filter(job=job.id).delete()

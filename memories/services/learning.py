@@ -1,0 +1,109 @@
+"""Learning from messages: the extractor reads outside any transaction, and its proposals are settled inside one."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from memories.language.echoes import blank_recalled
+from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Extractor, Forget, KnownFact, Span, Turn
+from memories.language.values import value_text
+from memories.models import Job, MemoryRecord, Message, Role, Status, has_status
+from memories.services.changes import Changes
+from memories.services.forgetting import forget
+from memories.services.proposals import LIST_SUFFIX, propose
+from memories.services.reconciliation import MessageSpan, reconcile
+from tenants.scope import tenant_scope
+
+CONTEXT_MESSAGES = 6
+MOST_KNOWN_FACTS = 300
+
+
+@dataclass
+class Reading:
+    messages: list[Message] = field(default_factory=list)  # context first, as in the batch
+    first_new: int = 0
+    extraction: Extraction = field(default_factory=Extraction)
+    warnings: list[str] = field(default_factory=list)
+
+    def locate(self, span: Span) -> MessageSpan:
+        return MessageSpan(self.messages[span.turn].id, span.start, span.end)
+
+
+def get_extractor() -> Extractor:
+    extractor: Extractor = import_string(settings.MEMPLATFORM_EXTRACTOR)()
+    return extractor
+
+
+def read_messages(job: Job, message_ids: list[UUID]) -> Reading:
+    with tenant_scope(job.tenant_id):
+        messages = Message.objects.select_related("session__namespace").order_by("position")
+        new = list(messages.filter(id__in=message_ids))
+        if not any(message.role == Role.USER for message in new):
+            return Reading()
+        first = new[0].position
+        context = list(
+            messages.filter(session=new[0].session_id, position__range=(first - CONTEXT_MESSAGES, first - 1))
+        )
+        known = known_facts(job.user_id, job.namespace_id)
+    reading = Reading([*context, *new], first_new=len(context))
+    turns = tuple(Turn(m.role, blank_recalled(m.content), m.local_time, m.name) for m in reading.messages)
+    reading.extraction = get_extractor().extract(Batch(turns, reading.first_new, known))
+    return reading
+
+
+def known_facts(user_id: UUID | None, namespace_id: UUID) -> tuple[KnownFact, ...]:
+    """The user's slots, the most recently spoken of last."""
+    records = MemoryRecord.objects.filter(
+        has_status(Status.ACTIVE, timezone.now()), user=user_id, namespace=namespace_id
+    )
+    rows = (
+        records.exclude(key="").order_by("-last_confirmed_at").values_list("entity", "key", "value", "multi", "negated")
+    )
+    return tuple(
+        KnownFact(entity, key.removesuffix(LIST_SUFFIX), value_text(value), multi, negated)
+        for entity, key, value, multi, negated in reversed(rows[:MOST_KNOWN_FACTS])
+    )
+
+
+def apply_reading(changes: Changes, reading: Reading) -> list[dict[str, Any]]:
+    """Settle the proposals in the order in which they were said. Returns the job's decisions."""
+    present = set(Message.objects.filter(id__in=[m.id for m in reading.messages]).values_list("id", flat=True))
+    steps: list[tuple[Span, Candidate | Forget]] = []
+    decisions = [_skipped(reading, dropped) for dropped in reading.extraction.dropped]
+    proposals: list[Candidate | Forget] = [*reading.extraction.candidates, *reading.extraction.forgets]
+    for proposal in proposals:
+        spans = proposal.evidence if isinstance(proposal, Candidate) else (proposal.evidence,)
+        said = _users_own_words(reading, spans)
+        if said is None:
+            decisions.append(_skipped(reading, Dropped("ungrounded")))
+        elif all(reading.messages[span.turn].id in present for span in spans):
+            steps.append((said, proposal))
+    for said, proposal in sorted(steps, key=lambda step: (step[0].turn, step[0].start)):
+        message = reading.messages[said.turn]
+        if isinstance(proposal, Forget):
+            decisions += forget(changes, proposal, message)
+            continue
+        spans_said_first = sorted(proposal.evidence, key=lambda span: span != said)
+        record = propose(changes.actor, proposal, message, message.session)
+        decisions.append(reconcile(changes, record, spans=[reading.locate(s) for s in spans_said_first]).as_decision())
+    return decisions
+
+
+def _users_own_words(reading: Reading, spans: tuple[Span, ...]) -> Span | None:
+    """Whatever the extractor, a proposal counts only if it rests on a new message of the user's."""
+    messages = reading.messages
+    if not all(0 <= s.turn < len(messages) and 0 <= s.start < s.end <= len(messages[s.turn].content) for s in spans):
+        return None
+    own = [span for span in spans if span.turn >= reading.first_new and messages[span.turn].role == Role.USER]
+    return max(own, key=lambda span: span.turn, default=None)
+
+
+def _skipped(reading: Reading, dropped: Dropped) -> dict[str, Any]:
+    if dropped.evidence is None or not 0 <= dropped.evidence.turn < len(reading.messages):
+        return {"outcome": "rejected", "reason": dropped.reason}
+    message_id, start, end = reading.locate(dropped.evidence)
+    return {"outcome": "skipped", "reason": dropped.reason, "message_id": str(message_id), "start": start, "end": end}

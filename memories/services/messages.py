@@ -1,0 +1,120 @@
+"""Storing a conversation. The write is acknowledged once this commits; a job does the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from memories.language.cleaning import message_text
+from memories.language.secrets import asks_for_secret, redact, redact_answer
+from memories.models import Job, JobKind, Message, Role, Session
+from memories.services.owed import owe
+from memories.services.screening import screen_json, screen_text
+from memories.services.sessions import session_for_write
+from tenants.actors import Actor
+from tenants.scope import tenant_scope
+from tenants.services.audit import audit
+from tenants.services.owners import lock_user
+
+
+@dataclass(frozen=True, kw_only=True)
+class IncomingMessage:
+    role: str
+    content: str | list[Any] | None = None
+    name: str | None = None
+    external_id: str | None = None
+    created_at: datetime | None = None
+    tool_calls: list[dict[str, Any]] | None = None
+    tool_call_id: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+def add_messages(
+    *,
+    actor: Actor,
+    user_id: str,
+    messages: Sequence[IncomingMessage],
+    session_id: str | None = None,
+    namespace: str | None = None,
+    agent_id: str | None = None,
+    run_id: str | None = None,
+    wake_worker: bool = True,
+) -> Job:
+    """Store the messages and owe the job that indexes and reads them. Without `wake_worker`, the caller runs it."""
+    actor.require_write(shared=False)
+    with tenant_scope(actor.tenant_id):
+        user = lock_user(actor=actor, user_id=user_id)
+        session = session_for_write(
+            actor=actor, user=user, session_id=session_id, namespace=namespace, agent_id=agent_id
+        )
+        rows = Message.objects.bulk_create(_rows(session, _unseen(session, messages), run_id or ""))
+        if rows:
+            session.next_position += len(rows)
+            session.last_active_at, session.closed_at = timezone.now(), None
+            session.save(update_fields=["next_position", "last_active_at", "closed_at"])
+        job = Job.objects.create(
+            user=user,
+            namespace=session.namespace,
+            kind=JobKind.MESSAGES,
+            actor_name=actor.name,
+            ceiling=actor.ceiling,
+            payload={"message_ids": [str(row.id) for row in rows], "duplicates": len(messages) - len(rows)},
+        )
+        audit(actor=actor, action="messages.added", target=job, count=len(rows))
+        owe(job, wake_worker=wake_worker)
+    return job
+
+
+def _unseen(session: Session, messages: Sequence[IncomingMessage]) -> list[IncomingMessage]:
+    named = [message.external_id for message in messages if message.external_id]
+    stored = Message.objects.filter(session=session, external_id__in=named).exclude(external_id="")
+    seen = set(stored.values_list("external_id", flat=True))
+    unseen = []
+    for message in messages:
+        if message.external_id not in seen:
+            unseen.append(message)
+        if message.external_id:
+            seen.add(message.external_id)
+    return unseen
+
+
+def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) -> list[Message]:
+    # Undated messages get distinct times that end now: their order decides which statement is the later one.
+    now = timezone.now()
+    previous = _last_message(session) if messages and messages[0].role == Role.USER else None
+    rows = []
+    for number, message in enumerate(messages):
+        sent_at = message.created_at or now - timedelta(microseconds=len(messages) - 1 - number)
+        previous = Message(
+            user_id=session.user_id,
+            namespace_id=session.namespace_id,
+            session=session,
+            position=session.next_position + number,
+            external_id=message.external_id or "",
+            role=message.role,
+            name=screen_text(message.name or "")[:255],
+            content=_screened_content(message, previous),
+            tool_calls=screen_json(message.tool_calls or []),
+            tool_call_id=message.tool_call_id or "",
+            run_id=run_id,
+            metadata=screen_json(message.metadata),
+            created_at=sent_at,
+            utc_offset_minutes=(sent_at.utcoffset() or timedelta()) // timedelta(minutes=1),
+            received_at=now,
+        )
+        rows.append(previous)
+    return rows
+
+
+def _last_message(session: Session) -> Message | None:
+    if not session.next_position:
+        return None
+    return Message.objects.filter(session=session, position=session.next_position - 1).first()
+
+
+def _screened_content(message: IncomingMessage, previous: Message | None) -> str:
+    text = redact(message_text(message.content))
+    was_asked = previous is not None and previous.role == Role.ASSISTANT and asks_for_secret(previous.content)
+    return redact_answer(text) if message.role == Role.USER and was_asked else text

@@ -1,0 +1,56 @@
+"""Opening and closing review items, and the cascade that opens them for dependants."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from memories.models import EXPIRABLE, Conflict, ConflictType, Derivation, MemoryRecord
+from memories.services.changes import Changes
+from tenants.services.audit import audit
+
+# Doubts about a record that stands, as against reasons why one is waiting.
+DOUBTS = (ConflictType.DEPENDANT, ConflictType.RECONFIRMATION, ConflictType.FEEDBACK)
+OBSOLETE = "obsolete"
+
+
+def open_conflict(
+    changes: Changes, record: MemoryRecord, type: str, reason: str, existing: MemoryRecord | None = None
+) -> Conflict:
+    """A record has one open item of each type, however often the cause recurs."""
+    conflict = Conflict(
+        user_id=record.user_id,
+        namespace_id=record.namespace_id,
+        memory=record,
+        existing=existing,
+        type=type,
+        reason=reason,
+    )
+    Conflict.objects.bulk_create([conflict], ignore_conflicts=True)
+    stored = Conflict.objects.filter(memory=record, type=type).latest("id")
+    if stored.id == conflict.id:
+        audit(actor=changes.actor, action="conflict.opened", target=conflict, type=type, reason=reason)
+    return stored
+
+
+def close_conflicts(
+    changes: Changes, record: MemoryRecord, action: str = OBSOLETE, types: Collection[str] = ConflictType.values
+) -> None:
+    Conflict.objects.filter(memory=record, type__in=types, resolved_at=None).update(
+        resolved_at=changes.now, resolved_by=changes.actor.name, action=action
+    )
+
+
+def flag_dependants(changes: Changes, changed: MemoryRecord, reason: str) -> None:
+    """Send everything built on a record, at any depth, to review.
+
+    It only adds rows, so it needs no lock on a dependant that has another owner.
+    """
+    seen: set[UUID | None] = {changed.id, changed.superseded_by_id}
+    parents = [changed.id]
+    while parents:
+        links = Derivation.objects.filter(parent__in=parents).select_related("child")
+        children = {link.child_id: link.child for link in links if link.child_id not in seen}
+        for child in children.values():
+            if child.status_at(changes.now) in EXPIRABLE:
+                open_conflict(changes, child, ConflictType.DEPENDANT, reason, existing=changed)
+        seen.update(children)
+        parents = list(children)

@@ -1,0 +1,74 @@
+"""Deleting and rejecting, in a way that sticks."""
+
+from uuid import UUID
+
+from memories.digests import digest
+from memories.language.echoes import is_distinctive
+from memories.language.terms import terms
+from memories.models import Conflict, Fingerprint, MemoryRecord, Message, Relation, Status
+from memories.retrieval.masking import fact_of, unclaimed_echoes
+from memories.services.changes import Changes, changing_memory
+from memories.services.queue import close_conflicts, flag_dependants
+from memories.services.reconciliation import MessageSpan, link_spans
+from memories.services.slots import fingerprint_of
+from tenants.actors import Actor
+
+
+def delete_memory(*, actor: Actor, memory_id: UUID) -> None:
+    with changing_memory(actor, memory_id) as (changes, record):
+        actor.require_write(shared=record.user_id is None, source=record.source)
+        delete(changes, record)
+
+
+def delete(changes: Changes, record: MemoryRecord) -> None:
+    """Blank all that the record says. Its times, digests and offsets stay, so that it is not learned or served again."""
+    for duplicate in record.predecessors.filter(merged=True).exclude(status=Status.DELETED):
+        delete(changes, duplicate)
+    leave_fingerprint(changes, record, Relation.MENTIONS)
+    record.revisions.all().delete()
+    Conflict.objects.filter(memory=record).update(comment="")
+    Conflict.objects.filter(existing=record, user=record.user_id).update(comment="")
+    record.content = record.entity = record.key = ""
+    record.value, record.tags, record.metadata = None, [], {}
+    _withdraw(changes, record, Status.DELETED)
+
+
+def reject(changes: Changes, record: MemoryRecord) -> None:
+    leave_fingerprint(changes, record, Relation.MENTIONS)
+    _withdraw(changes, record, Status.REJECTED)
+
+
+def _withdraw(changes: Changes, record: MemoryRecord, status: str) -> None:
+    never_held = record.status in (Status.PENDING, Status.REJECTED)
+    record.valid_to = record.valid_from if never_held else record.valid_to or max(record.valid_from, changes.now)
+    record.status = status
+    changes.save(record, status)
+    close_conflicts(changes, record)
+    flag_dependants(changes, record, f"parent_{status}")
+
+
+def leave_fingerprint(changes: Changes, record: MemoryRecord, relation: str) -> None:
+    """While the text is still at hand: note how to know the statement again, and where messages repeat it."""
+    value = fact_of(record).value
+    # The value of a rejected denial is the fact that stands.
+    traceable = is_distinctive(value) and not record.negated
+    Fingerprint.objects.create(
+        user_id=record.user_id,
+        memory=record,
+        digest=fingerprint_of(record),
+        value_digest=digest(value.lower()) if traceable else "",
+        value_length=len(value) if traceable else 0,
+        removed_at=changes.now,
+    )
+    if record.user_id:
+        link_spans(record, _echoes(record), relation)
+
+
+def _echoes(record: MemoryRecord) -> list[MessageSpan]:
+    fact = fact_of(record)
+    messages = Message.objects.filter(user=record.user_id, namespace=record.namespace_id)
+    # A stem's last letter may differ from the word's, as in "chilli" and "chilly".
+    longest = max(terms(record.content), key=len, default="")
+    suspects = list(messages.filter(content__icontains=fact.value or longest[: max(2, len(longest) - 1)]))
+    found = unclaimed_echoes(record, suspects, removed=record.status != Status.PENDING)
+    return [MessageSpan(message.id, start, end) for message, start, end in found]
