@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from django.db.models import Model, QuerySet
-from drf_spectacular.utils import OpenApiParameter, inline_serializer
+from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
@@ -17,10 +17,6 @@ from tenants.actors import Actor
 from tenants.errors import Invalid
 
 Row = TypeVar("Row", bound=Model)
-
-IDEMPOTENCY_KEY = OpenApiParameter(
-    "Idempotency-Key", str, OpenApiParameter.HEADER, description="A repeat with the same key writes nothing new."
-)
 
 
 class PageQuerySerializer(StrictSerializer):

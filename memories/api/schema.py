@@ -1,9 +1,14 @@
 from typing import Any
 
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter
 
-from memories.api.base import IDEMPOTENCY_KEY
 from memories.api.problems import ProblemSerializer
+
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key", str, OpenApiParameter.HEADER, description="A repeat with the same key writes nothing new."
+)
 
 
 class ProblemAwareSchema(AutoSchema):
@@ -20,3 +25,11 @@ class ProblemAwareSchema(AutoSchema):
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         problem = self._get_response_for_code(ProblemSerializer, "400", ["application/problem+json"])
         return {**super()._get_response_bodies(direction), "4XX": {**problem, "description": "The request is refused."}}
+
+
+class KeyScheme(OpenApiAuthenticationExtension):
+    target_class = "memories.api.authentication.KeyAuthentication"
+    name = "ApiKey"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

@@ -68,7 +68,7 @@ class Slot:
 
 @dataclass(frozen=True)
 class Decision:
-    """`same` is a record that says this already, so no row is added. `rivals` are those that it displaces or disputes."""
+    """`same` is a record that says this already, so no row is added. It displaces or disputes its `rivals`."""
 
     outcome: Outcome
     reason: Reason

@@ -21,7 +21,7 @@ def delete_memory(*, actor: Actor, memory_id: UUID) -> None:
 
 
 def delete(changes: Changes, record: MemoryRecord) -> None:
-    """Blank all that the record says. Its times, digests and offsets stay, so that it is not learned or served again."""
+    """Blank all that the record says. Times, digests and offsets stay, so it is not learned or served again."""
     for duplicate in record.predecessors.filter(merged=True).exclude(status=Status.DELETED):
         delete(changes, duplicate)
     leave_fingerprint(changes, record, Relation.MENTIONS)
