@@ -92,7 +92,7 @@ def _embed_query(
     if not usable:
         return None
     try:
-        return space.embedder.embed_queries([query_to_embed(query, candidates)])[0]
+        return space.embedder.embed_queries([query_to_embed(query)])[0]
     except EmbedderUnavailable as error:
         warnings.append(f"{KEYWORDS_ONLY} {error}")
         return None
@@ -109,7 +109,7 @@ class _Question:
 def _best(
     actor: Actor, request: SearchRequest, reach: Reach, question: _Question, stopwatch: Stopwatch
 ) -> list[Result]:
-    """Rank and read, and rank again without whatever could not be shown, until `top_k` is reached or nothing is left."""
+    """Rank and read, and again without what could not be shown, until `top_k` is reached or nothing is left."""
     candidates, limit = reach.candidates, request.top_k
     while candidates:
         with stopwatch.stage("rank"):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import ClassVar
 from uuid import UUID
 
 from django.db.models import F, Q
@@ -29,16 +30,27 @@ class Match:
 
 @dataclass(frozen=True, kw_only=True)
 class MemoryResult:
+    type: ClassVar[str] = "memory"
+
     match: Match
     namespace: str
     session_id: str | None
     record: MemoryRecord
     """With `disputed` and `needs_review`."""
+    status: str
+    """As it is now, which `as_of` lets differ from active."""
     evidence: list[Quote]
+
+    @property
+    def shared(self) -> bool:
+        return self.record.user_id is None
 
 
 @dataclass(frozen=True, kw_only=True)
 class MessageResult:
+    type: ClassVar[str] = "message"
+    shared: ClassVar[bool] = False
+
     match: Match
     namespace: str
     session_id: str
@@ -59,7 +71,7 @@ def read_results(
     passages = {match.id: match for match in matches if not match.is_memory}
     found: dict[UUID, Result] = {}
     if memories:
-        found |= _read_memories(memories, actor, namespaces, _in_force(as_of, now))
+        found |= _read_memories(memories, actor, namespaces, as_of, now)
     if passages:
         found |= _read_passages(passages, actor, namespaces, as_of)
     return [found.get(match.id) for match in matches]
@@ -73,9 +85,9 @@ def _in_force(as_of: datetime | None, now: datetime) -> Q:
 
 
 def _read_memories(
-    matches: Mapping[UUID, Match], actor: Actor, namespaces: Mapping[UUID, str], in_force: Q
+    matches: Mapping[UUID, Match], actor: Actor, namespaces: Mapping[UUID, str], as_of: datetime | None, now: datetime
 ) -> dict[UUID, MemoryResult]:
-    records = with_review_flags(actor.visible(MemoryRecord.objects.filter(in_force, id__in=matches)))
+    records = with_review_flags(actor.visible(MemoryRecord.objects.filter(_in_force(as_of, now), id__in=matches)))
     evidence = evidence_of(list(matches), actor=actor)
     return {
         record.id: MemoryResult(
@@ -83,6 +95,7 @@ def _read_memories(
             namespace=namespaces.get(record.namespace_id) or record.namespace.name,
             session_id=record.session_name,
             record=record,
+            status=record.status_at(now),
             evidence=evidence.get(record.id, []),
         )
         for record in records.annotate(session_name=F("session__external_id"))

@@ -69,10 +69,10 @@ def _prepare_commit(user_id: UUID | None) -> UUID | None:
 def served_item(result: Result) -> dict[str, Any]:
     """How a trace names a result: by id and offsets, so that deleting the text leaves no copy."""
     match = result.match
-    item = {"id": str(match.id), "score": match.score, "signals": match.signals}
+    item = {"type": result.type, "id": str(match.id), "score": match.score, "signals": match.signals}
     if isinstance(result, MemoryResult):
-        return {"type": "memory", **item, "revision": result.record.revision}
-    return {"type": "message", **item, "start": match.start, "end": match.end, "masked": result.masked}
+        return {**item, "revision": result.record.revision}
+    return {**item, "start": match.start, "end": match.end, "masked": result.masked}
 
 
 def _options(request: SearchRequest) -> dict[str, Any]:

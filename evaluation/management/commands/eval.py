@@ -1,5 +1,4 @@
 import json
-import signal
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,6 @@ class Command(BaseCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up, as on Ctrl-C
         try:
             conversations = read_data_set(file)
             run = evaluate(
@@ -29,10 +27,6 @@ class Command(BaseCommand):
             raise CommandError(str(error)) from None
         except RunFailed as error:
             raise CommandError(f"{file}, {error}") from None
-        except KeyboardInterrupt:
-            raise CommandError("Stopped.", returncode=130) from None
-        finally:
-            signal.signal(signal.SIGTERM, previous)
         report = {
             "users": len(conversations),
             "messages": sum(len(conversation.turns) for conversation in conversations),

@@ -9,7 +9,6 @@ from memories.services.reindexing import Progress, reindex
 from tenants.models import Tenant
 
 REPORT_SECONDS = 2.0
-RESUME = "What was done is kept: run it again to resume."
 
 
 class Command(BaseCommand):
@@ -27,9 +26,7 @@ class Command(BaseCommand):
             self.stdout.write(f"Indexing with {model} ({dimensions} dimensions).")
             refused = [each.slug for each in tenants if self._reindex(each, dimensions).refusal]
         except EmbedderUnavailable as error:
-            raise CommandError(f"{error} {RESUME}") from None
-        except KeyboardInterrupt:
-            raise CommandError(f"Stopped. {RESUME}", returncode=130) from None
+            raise CommandError(f"{error} What was done is kept: run this again to resume.") from None
         if refused:
             raise CommandError(
                 f"The embedding endpoint refused some texts of: {', '.join(refused)}. Keywords find them."

@@ -1,0 +1,79 @@
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from evaluation.datasets import BadDataSet, read_data_set
+
+
+def line(user="ada", message=None, question=None):
+    return json.dumps(
+        {
+            "user": user,
+            "messages": [{"id": "m1", "session": "s1", "text": "我住在成都\u2028吧"} | (message or {})],
+            "questions": [{"question": "Where?", "evidence": ["m1"]} | (question or {})],
+        },
+        ensure_ascii=False,
+    )
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        path = tmp_path / "set.jsonl"
+        path.write_bytes(text.encode(encoding))
+        return read_data_set(path)
+
+    return read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_files_read_alike_however_they_were_saved(read, encoding, newline):
+    first, second = read(newline.join([line(), "", line("bob"), " "]), encoding)
+    assert (first.user, first.turns[0].text, second.line) == ("ada", "我住在成都\u2028吧", 3)
+
+
+def test_numbers_serve_as_ids(read):
+    [conversation] = read(line(42, {"id": 7}, {"evidence": ["7"], "category": 2}))
+    assert (conversation.user, conversation.questions[0].evidence) == ("42", {conversation.turns[0].id})
+
+
+def test_a_time_keeps_its_offset_and_one_without_is_utc(read):
+    local, plain = read(f"{line('a', {'time': '2024-04-01T08:00+08:00'})}\n{line('b', {'time': '2024-04-01 08:00'})}")
+    assert local.turns[0].time.utcoffset() == timedelta(hours=8)
+    assert plain.turns[0].time == datetime(2024, 4, 1, 8, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ('{"user": "bob", ', "not JSON"),
+        pytest.param("[" * 100_000, "nested too deeply", id="deep"),
+        ("[]", "must be an object"),
+        ('{"user": "bob", "messages": {}}', "messages must be a list"),
+        (line(), "'ada' is on line 1 too"),
+        (line(None), "user must be a string"),
+        (line("bob", {"text": None}), r"messages\[0\].text"),
+        (line("bob", {"role": "robot"}), r"messages\[0\].role"),
+        (line("bob", {"time": "01/02/2024"}), r"messages\[0\].time is '01/02/2024'"),
+        (line("bob", question={"question": " "}), r"questions\[0\].question"),
+        (line("bob", question={"evidence": []}), "at least one"),
+        (line("bob", question={"evidence": ["m9"]}), "names 'm9'"),
+    ],
+)
+def test_a_fault_is_reported_with_its_line(read, bad, cause):
+    with pytest.raises(BadDataSet, match=f"line 2: .*{cause}"):
+        read(f"{line()}\n{bad}\n")
+
+
+def test_another_encoding_is_reported_rather_than_guessed(read):
+    with pytest.raises(BadDataSet, match="line 1: this is not UTF-8"):
+        read(line(message={"text": "我住在成都"}), "gbk")
+
+
+def test_a_missing_or_empty_file_is_reported(read, tmp_path):
+    with pytest.raises(BadDataSet, match="cannot be read"):
+        read_data_set(tmp_path / "absent.jsonl")
+    with pytest.raises(BadDataSet, match="no questions"):
+        read("\n")
