@@ -110,7 +110,9 @@ RESULT_SERIALIZERS: dict[str, Any] = {"memory": MemoryResultSerializer, "message
 
 class SearchReplySerializer(serializers.Serializer[Any]):
     trace_id = serializers.UUIDField()
-    results = PolymorphicProxySerializer("SearchResult", RESULT_SERIALIZERS, "type", many=True)
+    results = PolymorphicProxySerializer(
+        component_name="SearchResult", serializers=RESULT_SERIALIZERS, resource_type_field_name="type", many=True
+    )
     warnings = serializers.ListField(child=serializers.CharField(), help_text="Such as a fall-back to keywords.")
 
 

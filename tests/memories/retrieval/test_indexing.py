@@ -87,9 +87,7 @@ def test_vectors_of_another_model_are_not_compared_until_reindex(new_store, use_
     for store in stores:
         assert "made 3 vectors" in run_reindex(store)
         assert store.search("bees").warnings == []
-        assert {(name, len(vector.to_list())) for name, vector in entries(store, "model", "vector")} == {
-            (model, dimensions)
-        }
+        assert {(name, len(vector)) for name, vector in entries(store, "model", "vector")} == {(model, dimensions)}
 
 
 def test_reindex_resumes_where_it_stopped(store, use_endpoint):
@@ -136,7 +134,7 @@ def test_more_texts_than_the_provider_takes_at_once_each_get_their_own_vector(st
     texts = [f"Fact number {number}" for number in range(23)]
     assert store.say(*texts) == []
     for text, vector in entries(store, "message__content", "vector"):
-        assert vector.to_numpy() @ server.vector(text) > 0.999
+        assert vector @ server.vector(text) > 0.999
     assert len(entries(store, "id")) == 23
 
 
