@@ -23,7 +23,7 @@ class VectorSpace:
 
 def vector_space() -> VectorSpace:
     """Calls the model on first use, so keep it out of transactions. Raises EmbedderUnavailable."""
-    return _measure(get_embedder())
+    return _measure(get_embedder())  # type: ignore[arg-type]  # hashed by identity
 
 
 @lru_cache(maxsize=KEPT_MODELS)

@@ -85,7 +85,8 @@ def embed_missing(*, tenant_id: UUID) -> int:
         # In random order, so that texts which the model keeps refusing cannot hold up the rest.
         owed = SearchEntry.objects.filter(AWAITS_VECTOR, user__erased_at=None).order_by("?")
         rows = list(owed.values_list("user", "memory", "message")[:SWEEP_ENTRIES])
-    memories, messages = defaultdict(set), defaultdict(set)
+    memories: dict[UUID | None, set[UUID]] = defaultdict(set)
+    messages: dict[UUID | None, set[UUID]] = defaultdict(set)
     for owner_id, memory_id, message_id in rows:
         (memories if memory_id else messages)[owner_id].add(memory_id or message_id)
     embedded = 0
