@@ -39,7 +39,7 @@ def read_statement(text: str, *, sent_at: datetime) -> Candidate | None:
 
 
 def _read_turn(turn: Turn, index: int, discourse: Discourse, result: Extraction) -> None:
-    discourse.muted = False
+    discourse.muted, discourse.awaited = False, None
     by_sentence: list[list[Candidate]] = []
     for sentence in split_sentences(turn, index):
         found = _read_sentence(sentence, discourse)

@@ -3,7 +3,7 @@
 from memories.language.english.scene import Fact, Held, Reading, Subject, stems
 from memories.language.english.spelling import spell_out
 from memories.language.english.templates import list_items, said, share_evidence
-from memories.language.english.vocabulary import LEXICON, class_within, finds, starts
+from memories.language.english.vocabulary import LEXICON, class_within, finds, fits, starts
 from memories.language.english.wording import bare, possessive, retell, stating
 from memories.language.grammar.patterns import Tokens
 from memories.language.grammar.tokens import tokenize
@@ -15,7 +15,7 @@ def past_state(reading: Reading) -> list[Fact]:
     """ "I used to be vegan" adds nothing, but it ends the diet if that is still held."""
     tokens = reading.match.tokens
     if topic := class_within("topic_word", tokens[:5]):
-        reading.scene.discourse.topic = topic
+        reading.scene.discourse.awaited = (reading.subject.entity, topic)
     if tokens[0].norm != "used" or reading.negated:
         return []
     words = stems(spell_out(tokens))
@@ -37,6 +37,8 @@ def preference(reading: Reading) -> list[Fact]:
         choice = value[-1].norm.removesuffix("s")
     if reading.negated or (reading.match.tokens[0].norm == "like" and not reading.clause.old):
         return []
+    if fits("person_name", value) and reading.changed and reading.scene.held(reading.subject.entity, "nickname"):
+        return [stating(reading.subject, "nickname", bare(value))]
     key = f"preferred_{choice}" if choice else "likes"
     return [
         Fact(reading.subject, key, bare(value), f"prefer {retell(value, reading.scene)}", fields={"kind": "preference"})
@@ -200,5 +202,6 @@ def dose(reading: Reading) -> list[Fact]:
     facts[0].part = reading.match["value"]
     if not reading.negated:
         sentence = f"{possessive(reading.subject, drug)} dose is {amount}"
-        facts.append(Fact(reading.subject, f"{drug.lower()}_dose", amount, sentence, whole=True))
+        entity = f"{reading.subject.entity}/{drug.lower()}".lstrip("/")
+        facts.append(Fact(Subject(entity, drug), "dose", amount, sentence, whole=True))
     return facts

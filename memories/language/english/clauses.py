@@ -45,11 +45,15 @@ def split_clauses(tokens: Tokens) -> Iterator[Clause]:
 
 def _next_clause(tokens: Tokens, at: int, left: Tokens) -> int | None:
     """Where the next clause starts, if the current one ends at `at`."""
+    if fits("standing_condition", left):
+        return None
     if separator := starts("separator", tokens, at):
         following = separator.end
-        if starts("weak_joiner", tokens, at) or starts("replaced", tokens, at):
+        if following == len(tokens) or starts("weak_joiner", tokens, at) or starts("replaced", tokens, at):
             return None
-        if not starts("opening", tokens, following) or (starts("noun_start", left) and not finds("finite", left)):
+        if not (starts("opening", tokens, following) or starts("firm_separator", tokens, at)) or (
+            starts("noun_start", left) and not finds("finite", left)
+        ):
             return None
     else:
         following = at

@@ -8,21 +8,24 @@ from memories.language.english.vocabulary import LEXICON, class_within, finds
 
 
 def _about(key: str, reading: Reading) -> bool:
-    """ "I left Porto" and "I'm in Graz now" are about home only if Porto is known as one, or home is the topic."""
+    """ "I left Porto" and "I'm in Graz now" are about home only if Porto is known as one, or a new one is awaited."""
     held = reading.scene.held(reading.subject.entity, key)
     leaving = reading.old or (reading.match["value"] if reading.rule.fields.get("ended") else ())
     if leaving:
         return any(stems(spell_out(leaving)) & stems(fact.value) for fact in held)
-    return reading.scene.discourse.topic == key
+    moved_in = key == "home" and finds("moved_in", reading.scene.sentence.tokens)
+    return bool(moved_in) or reading.scene.discourse.awaited == (reading.subject.entity, key)
 
 
 def _about_employer(reading: Reading) -> bool:
+    """With no such cue, "I joined Contoso" and "I'm at Contoso now" still change a job that is known."""
     if _about("employer", reading):
         return True
-    value = reading.match["value"]
-    employed = reading.scene.held(reading.subject.entity, "employer")
-    firm = reading.rule.fields.get("firm_if_employed") and not reading.old and not finds("not_a_firm", value)
-    return bool(firm and employed and (value[0].text.istitle() or reading.rule.fields.get("happened")))
+    fields, value = reading.rule.fields, reading.match["value"]
+    if not fields.get("firm_if_employed") or finds("not_a_firm", value):
+        return False
+    plain = fields.get("happened") or (reading.changed and value[0].text.istitle() and not reading.match["tail"])
+    return bool(plain and reading.scene.held(reading.subject.entity, "employer"))
 
 
 def _not_a_tool(reading: Reading) -> bool:
@@ -58,6 +61,7 @@ def _greeted(reading: Reading) -> bool:
 CONDITIONS: dict[str, Callable[[Reading], bool]] = {
     "about_home": lambda reading: _about("home", reading),
     "about_employer": _about_employer,
+    "after_since": lambda reading: reading.clause.tokens[0].norm == "since" or reading.clause.joiner == "since",
     "animal": lambda reading: reading.subject.relation in LEXICON["animal"],
     "changed": lambda reading: reading.changed,
     "future": lambda reading: _dated(reading, past=False),

@@ -4,19 +4,36 @@ from memories.language.english.clauses import Clause
 from memories.language.english.family import name_fact
 from memories.language.english.people import subject_of
 from memories.language.english.scene import Fact, Held, Reading, Scene
+from memories.language.english.spelling import spell_out
 from memories.language.english.things import valued
 from memories.language.english.values import same_shape, shape_of, suits
 from memories.language.english.vocabulary import GRAMMAR, class_within, fits
 from memories.language.english.wording import bare, stating
+from memories.language.extraction import KnownFact
 from memories.language.grammar.tokens import tokenize
 
 
 def read_correction(clause: Clause, scene: Scene) -> list[Fact]:
     for rule, match in GRAMMAR.matches("correction", clause.core):
         reading = Reading(scene, clause, rule, match, scene.speaker)
+        if facts := _announced(reading):
+            return facts
         if (rule.fields.get("explicit") or reading.changed) and (target := _target(reading)):
             return _replace(reading, target)
     return []
+
+
+def _announced(reading: Reading) -> list[Fact]:
+    """ "I changed my number, it's 555-0199"."""
+    if reading.scene.discourse.awaited is None:
+        return []
+    (entity, key), value = reading.scene.discourse.awaited, reading.match["value"]
+    if key == "phone" and class_within("product", value) == "phone_model":
+        return [Fact(reading.subject, "phone_model", bare(value), f"use {spell_out(value)}")]
+    referring = len(reading.match.tokens) > len(value) or reading.changed or shape_of(value) != "words"
+    if not referring or not suits(key, value, changed=False):
+        return []
+    return _replace(reading, KnownFact(entity, key, ""))
 
 
 def _target(reading: Reading) -> Held | None:
@@ -41,7 +58,7 @@ def _is_alike(reading: Reading, last: Held) -> bool:
     value, before = reading.match["value"], tokenize(last.value)
     if any(class_within(name, value) and class_within(name, before) for name in ("product", "diet", "status", "color")):
         return True
-    proper = value[0].text.istitle() and last.value[:1].isupper()
+    proper = value[0].text.istitle() and (last.value[:1].isupper() or "correction" in reading.clause.marks)
     if reading.rule.fields.get("explicit"):
         return len(value) <= 3 and (proper or not last.value[:1].isupper() or len(value) == 1)
     referring = reading.match.tokens[0].norm in ("it", "that")

@@ -33,6 +33,29 @@ def find_holder(reading: Reading, key: str) -> Subject | None:
     return thing
 
 
+def known_slot(reading: Reading) -> tuple[Subject, str] | None:
+    """The slot that these words name, however they divide between thing and attribute, or the only one they shorten."""
+    match, scene = reading.match, reading.scene
+    words = stems(spell_out([*match["thing"], *match["attribute"]])) - {"number"}
+    if match["relation"] or match["pronoun"] or not words:
+        return None
+    holders = {scene.speaker.entity, *_things(scene)}
+    slots = {
+        (fact.entity, fact.key): stems(fact.key.replace("_", " "))
+        for fact in scene.held()
+        if fact.key not in KEYS and fact.entity in holders
+    }
+    same = [slot for slot, key in slots.items() if match["thing"] and words == key | stems(_own_name(slot[0], scene))]
+    if not same and reading.changed and not any(words == key for key in slots.values()):
+        head = stems((match["attribute"] or match["thing"])[-1].text)
+        same = [slot for slot, key in slots.items() if words < key and head == stems(slot[1].rpartition("_")[2])]
+    return (subject_of(same[0][0], scene), same[0][1]) if len(same) == 1 else None
+
+
+def _own_name(entity: str, scene: Scene) -> str:
+    return "" if entity == scene.speaker.entity else entity.rpartition("/")[2]
+
+
 def thing_named(tokens: Tokens, scene: Scene, *, loosely: bool, owned: bool = False) -> Subject:
     """ "billing" is "the billing service". Only `loosely` is "the appointment" the one at the dentist's."""
     typed = bare(tokens)

@@ -14,9 +14,9 @@ _PRONOUN_EXCLUDES = {"she": "male", "her": "male", "he": "female", "his": "femal
 
 def subjects(tokens: Tokens, scene: Scene) -> Iterator[tuple[Subject, Tokens]]:
     """Each way to read the start of a clause as a person, with the predicate that is left."""
-    if match := starts("speaker", tokens) or (scene.discourse.statement and starts("the_user", tokens)):
+    if match := starts("speaker", tokens) or (scene.discourse.statement and starts("user_alone", tokens)):
         yield scene.speaker, tokens[match.end :]
-    elif match := starts("relative", tokens):
+    elif match := starts("relative", tokens) or (scene.discourse.statement and starts("stated_relative", tokens)):
         yield relative(match, scene), tokens[match.end :]
     elif tokens and tokens[0].norm in ("she", "he", "they"):
         if person := referent(tokens[0].norm, scene):

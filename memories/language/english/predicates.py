@@ -61,16 +61,21 @@ def _readings(clause: Clause, scene: Scene) -> Iterator[tuple[Subject, Tokens, b
             yield from ((subject, [_word(verb, predicate[0]), *predicate[1:]], True) for verb in ("is", "have"))
         elif predicate:
             yield subject, predicate, True
-    if found or not core:
+    if found or not core or (scene.about_other and clause.joiner == "and"):
         return
+    if core[0].norm == "like" and clause.joiner not in ("and", "but"):
+        return  # "..., like a dream"
     subject = scene.subject or scene.speaker
-    certain = scene.subject is not None or (scene.discourse.statement and core[0].norm not in LEXICON["verb"])
-    third_person = core[0].norm in LEXICON["verb_s"] or core[0].text.lower() in ("is", "has")
+    third_person = core[0].norm in LEXICON["verb_s"] or core[0].text.lower() in ("is", "has", "does")
+    imperative = core[0].norm in LEXICON["verb"] and not third_person
+    certain = scene.subject is not None or (scene.discourse.statement and not imperative)
     if subject == scene.speaker and third_person and not scene.discourse.statement:
         return
-    if subject != scene.speaker and core[0].norm in LEXICON["verb"] and not third_person:
+    if subject != scene.speaker and imperative:
         subject, certain = scene.speaker, False
     yield subject, core, certain or core[0].text.lower() == "am"
+    if core[0].norm == "as" and starts("complement", core, 1):
+        yield subject, [_word("is", core[0]), *core[1:]], True
     if starts("complement", core):
         yield subject, [_word("is", core[0]), *core], certain
     if core[0].norm == "been":
@@ -91,7 +96,7 @@ def _apply_rules(clause: Clause, scene: Scene, subject: Subject, predicate: Toke
         if not _timely(reading) or not all(CONDITIONS[need](reading) for need in fields.get("needs", ())):
             continue
         if "topic" in fields:
-            scene.discourse.topic = fields["topic"]
+            scene.discourse.awaited = (subject.entity, fields["topic"])
         if "drop" in fields:
             return str(fields["drop"])
         if facts := STEPS[fields.get("then", "template")](reading):

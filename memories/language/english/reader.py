@@ -94,11 +94,13 @@ def _read_statement(clause: Clause, scene: Scene, result: Extraction, *, first: 
 
 def _read_claim(clause: Clause, scene: Scene) -> list[Fact] | str:
     found = read_predicate(clause, scene)
-    if found and not isinstance(found, str):
-        return found
     if not found:
-        # A verb in the next clause belongs to this one's subject, which is not the person named before it.
-        scene.subject = scene.speaker if starts("speaker", clause.core) else None
+        scene.subject = scene.speaker if fits("short_own_clause", clause.core) else None
+    if finds("infinitive", clause.core):
+        scene.subject = None  # in "I want to sing and teach", nobody teaches yet
+    scene.about_other = not found and bool(starts("other_subject", clause.core))
+    if found and found != "past_state":
+        return found
     return read_thing(clause, scene) or found
 
 
@@ -111,3 +113,4 @@ def _keep(found: list[Fact] | str, clause: Clause, scene: Scene, result: Extract
         result.candidates.append(candidate)
         scene.discourse.earlier.append(candidate)
         scene.discourse.topic = fact.key
+        scene.discourse.awaited = (candidate.entity, fact.key) if fact.negated and not candidate.multi else None

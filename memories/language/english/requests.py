@@ -87,7 +87,7 @@ def _order(reading: Reading, standing: bool) -> list[Fact]:
     order, scene = reading.match["order"], reading.scene
     forbids = reading.rule.fields.get("negated", False) or class_within("standing", reading.clause.words[:3]) == "never"
     style = class_within("style", order)
-    if finds("just_once", order) or finds("secret", order):
+    if finds("not_an_order", order):
         return []
     if not (
         standing or order[0].norm.startswith(("when", "every")) or (style and (forbids or fits("style_order", order)))

@@ -50,6 +50,7 @@ class Scene:
     sentence: Sentence
     discourse: Discourse
     subject: Subject | None = None  # of the clause before, for "... and works at Elm"
+    about_other: bool = False  # the clause before had a subject that is nobody known
 
     @property
     def speaker(self) -> Subject:

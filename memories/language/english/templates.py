@@ -5,7 +5,7 @@ from typing import Any
 
 from memories.language.english.scene import Fact, Reading
 from memories.language.english.spelling import spell_out
-from memories.language.english.vocabulary import GRAMMAR, LEXICON, starts
+from memories.language.english.vocabulary import GRAMMAR, starts
 from memories.language.english.wording import bare, retell, with_article
 from memories.language.grammar.patterns import Tokens
 
@@ -14,10 +14,18 @@ def from_template(reading: Reading) -> list[Fact]:
     fields, match = reading.rule.fields, reading.match
     values = list_items(match["value"]) if fields.get("each") else [match["value"]]
     found = [(value, fields) for value in values]
-    found += [(match[extra.get("capture", "")], extra) for extra in fields.get("also", ())]
+    found += [(match[extra.get("capture", "")], extra) for extra in fields.get("also", ()) if _due(reading, extra)]
     facts = [_fill(reading, value, spec) for value, spec in found]
     share_evidence(facts, [value for value, _ in found], reading.clause.tokens)
     return facts
+
+
+def _due(reading: Reading, extra: Mapping[str, Any]) -> bool:
+    """What a statement ends by implication is worth saying only if it was held."""
+    if not extra.get("ended"):
+        return True
+    held = reading.scene.held(reading.subject.entity, extra["key"])
+    return not reading.negated and any(extra["value"] in fact.value.lower() for fact in held)
 
 
 def list_items(tokens: Tokens) -> list[Tokens]:
@@ -64,7 +72,7 @@ def _fill(reading: Reading, value: Tokens, spec: Mapping[str, Any]) -> Fact:
     if "value" in spec and "{" not in spec["value"]:
         told = stored
     key = spec["key"].format_map(words).lower()
-    template = spec.get("say_as", {}).get(stored.lower()) or spec.get("say") or GRAMMAR.tables["says"][key]
+    template = spec.get("say") or GRAMMAR.tables["says"][key]
     when = scene.when(match.tokens, past=past)
     if when and len(value) == 1 and value[0].kind == "time" and not literal:
         stored = when.value

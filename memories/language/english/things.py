@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from memories.language.english.clauses import Clause
-from memories.language.english.entities import find_holder, thing_named
+from memories.language.english.entities import find_holder, known_slot, thing_named
 from memories.language.english.family import name_fact
-from memories.language.english.people import relative
+from memories.language.english.people import relative, subject_of
 from memories.language.english.scene import Fact, Reading, Scene, Subject
 from memories.language.english.spelling import spell_out
 from memories.language.english.templates import from_template, said
@@ -65,6 +65,8 @@ def _attribute(reading: Reading) -> list[Fact]:
     match, scene = reading.match, reading.scene
     key = attribute_key(match["attribute"], match["value"])
     holder = find_holder(reading, key)
+    if slot := known_slot(reading):
+        holder, key = slot
     if holder is None or not suits(key, match["value"], changed=reading.changed):
         return []
     if key in _DATED_KEYS and not scene.held(holder.entity, key):
@@ -82,6 +84,8 @@ def _attribute(reading: Reading) -> list[Fact]:
 def _unnamed_attribute(reading: Reading) -> list[Fact]:
     """ "The demo is on Friday", "billing moved to 9091", "my locker is 418": the value tells which attribute."""
     match, scene, value = reading.match, reading.scene, reading.match["value"]
+    if (slot := known_slot(reading)) and suits(slot[1], value, changed=reading.changed):
+        return [valued(reading, *slot)]
     timed = value[0].kind in ("time", "schedule")
     holder = find_holder(reading, "date" if timed else "")
     if holder is None:
@@ -95,11 +99,11 @@ def _unnamed_attribute(reading: Reading) -> list[Fact]:
         return []
     if alike := [fact for fact in held if same_shape(fact, value)]:
         return [valued(reading, holder, alike[0].key)] if len(alike) == 1 else []
-    if (
-        not match["owner"]
-        or not fits("identifier", value)
-        or (match["owner"][0].norm == "the" and value[0].kind == "word")
-    ):
+    places = [fact.key for fact in held if fact.key in ("location", "region", "host", "room")]
+    if match["changed"] and len(places) == 1 and fits("specific", value):
+        return [valued(reading, holder, places[0])]
+    owner = match["owner"][0].norm if match["owner"] else ""
+    if not fits("quantity" if owner == "the" else "identifier", value) or not owner or holder.relation:
         return []
     key = attribute_key(match["thing"], value)
     return [valued(reading, scene.speaker, key, spell_out(match["thing"]))]
@@ -138,6 +142,22 @@ def _named(reading: Reading) -> list[Fact]:
     return [valued(reading, holder, "name")] if holder else []
 
 
+def _announcement(reading: Reading) -> list[Fact]:
+    key = attribute_key(reading.match["attribute"], ()) if reading.match["attribute"] else "port"
+    key = "phone" if key == "number" else key
+    if holder := find_holder(reading, key):
+        reading.scene.discourse.awaited = (holder.entity, key)
+    return []
+
+
+def _withdrawn(reading: Reading) -> list[Fact]:
+    """ "The gateway's port is no longer 8080" ends that value, if it is the one held."""
+    _announcement(reading)
+    entity, key = reading.scene.discourse.awaited or ("", "")
+    held = [fact for fact in reading.scene.holding(bare(reading.match["value"]), entity) if fact.key == key]
+    return [stating(subject_of(entity, reading.scene), key, fact.value, negated=True) for fact in held]
+
+
 def _contact(reading: Reading) -> list[Fact]:
     value = reading.match["value"]
     key = "email" if fits("mailbox", value) else "phone" if fits("phone_number", value) else ""
@@ -170,7 +190,9 @@ def _without_adjectives(tokens: Tokens) -> Tokens:
 
 
 _STEPS: dict[str, Callable[[Reading], list[Fact]]] = {
+    "announcement": _announcement,
     "attribute": _attribute,
+    "withdrawn": _withdrawn,
     "contact": _contact,
     "named": _named,
     "status": _status,

@@ -20,6 +20,7 @@ class SpelledClass(WordClass):
     def __init__(self, spelling: str) -> None:
         super().__init__()
         self._spelling = re.compile(spelling)
+        self.openers = None
 
     def ends(self, tokens: Sequence[Token], start: int) -> Iterator[int]:
         if start < len(tokens) and self._spelling.fullmatch(tokens[start].norm[:100]):

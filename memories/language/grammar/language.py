@@ -25,6 +25,8 @@ class Discourse:
     # The key last talked about, even if no fact came of it, and the people last named, as (entity, wording).
     topic: str = ""
     people: list[tuple[str, str]] = field(default_factory=list)
+    # The (entity, key) that this turn has emptied or announced, whose new value may follow: "We moved! I'm in Graz."
+    awaited: tuple[str, str] | None = None
     # Set for a memory's text, where the subject may be missing or be "the user".
     statement: bool = False
 

@@ -1,6 +1,7 @@
 """Named classes of words and phrases."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from memories.language.grammar.tokens import Token, norms
 
@@ -23,6 +24,11 @@ class WordClass:
                 self._canonical.setdefault(words, canonical)
                 self._lengths[words[0]] = sorted({len(words), *self._lengths.get(words[0], ())}, reverse=True)
 
+    @cached_property
+    def openers(self) -> frozenset[str] | None:
+        """The words that an entry can begin with, once the class is complete. None would mean any word."""
+        return frozenset(self._lengths)
+
     def __iter__(self) -> Iterator[str]:
         return (" ".join(words) for words in list(self._canonical))
 
@@ -38,7 +44,7 @@ class WordClass:
         if start < len(tokens):
             for length in self._lengths.get(tokens[start].norm, ()):
                 end = start + length
-                if end <= len(tokens) and tuple(t.norm for t in tokens[start:end]) in self._canonical:
+                if length == 1 or (end <= len(tokens) and tuple(t.norm for t in tokens[start:end]) in self._canonical):
                     yield end
 
     def occurs_in(self, tokens: Sequence[Token]) -> bool:
