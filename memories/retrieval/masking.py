@@ -59,7 +59,9 @@ def masked_text(text: str, masks: Sequence[Mask], start: int = 0, end: int | Non
     end = len(text) if end is None else end
     text = blank_recalled(text)
     chinese = is_chinese(text[start:end])
-    kept, parts, at = [], [], start
+    kept: list[str] = []
+    parts: list[str] = []
+    at = start
     for mask in sorted(masks):
         if mask.end <= at or mask.start >= end:
             continue

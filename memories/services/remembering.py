@@ -67,7 +67,7 @@ def remember(*, actor: Actor, statement: Statement) -> Reconciled:
     watch = Stopwatch()
     with tenant_scope(actor.tenant_id):
         user = None if statement.user_id is None else lock_user(actor=actor, user_id=statement.user_id)
-        with changing(actor, user and user.id) as changes, watch.stage("reconcile"):
+        with changing(actor, user.id if user else None) as changes, watch.stage("reconcile"):
             record = _draft(actor, statement, user, changes.now)
             result = reconcile(changes, record, parents=_parents(actor, statement, user))
         Job.objects.create(

@@ -103,7 +103,7 @@ def load_slot(new: MemoryRecord, live: list[MemoryRecord], now: datetime) -> Loa
         .last()
     )
     clash = find_clash(new, now)
-    others = [*live, *ended, *filter(None, [clash, removal and removal.memory])]
+    others = [*live, *ended, *filter(None, [clash, removal.memory if removal else None])]
     records = {record.id: record for record in reversed(others)}
     heard = _heard_at_the_same_time(new, list(records))
 
@@ -117,8 +117,8 @@ def load_slot(new: MemoryRecord, live: list[MemoryRecord], now: datetime) -> Loa
         standing=claims(live, *STANDING),
         pending=claims(live, Status.PENDING),
         ended=claims(counted, *ENDED),
-        removed=removal and replace(claim_of(removal.memory), said_at=(removal.removed_at,)),
-        clash=clash and claim_of(clash),
+        removed=replace(claim_of(removal.memory), said_at=(removal.removed_at,)) if removal else None,
+        clash=claim_of(clash) if clash else None,
         needs_approval=new.namespace.requires_approval,
     )
     return LoadedSlot(slot, records)
