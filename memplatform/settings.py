@@ -44,7 +44,7 @@ INSTALLED_APPS = [
     "evaluation",
     "memories",
     "tenants",
-    "unfold",
+    "unfold.apps.BasicAppConfig",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -54,7 +54,6 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "guardian",
     "rest_framework",
-    "django_filters",
     "drf_spectacular",
     "drf_spectacular_sidecar",
 ]
@@ -188,6 +187,13 @@ AUTH_PASSWORD_VALIDATORS = [
 ANONYMOUS_USER_NAME = None
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
+UNFOLD = {
+    "SITE_TITLE": "memplatform",
+    "SITE_HEADER": "memplatform",
+    "SITE_SYMBOL": "neurology",
+    "SITE_URL": None,
+    "STYLES": [f"{STATIC_URL}tenants/admin.css"],
+}
 
 # Logs go to stderr. There is no access log: query strings hold user ids.
 

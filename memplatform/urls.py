@@ -1,9 +1,14 @@
-from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+from tenants.admin.site import site
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
-    path("admin/", admin.site.urls),
+    path("admin/", site.urls),
     path("api/v1/", include("memories.api.urls")),
 ]
+
+handler400 = "memories.api.error_pages.bad_request"
+handler404 = "memories.api.error_pages.not_found"
+handler500 = "memories.api.error_pages.server_error"
