@@ -23,6 +23,7 @@ from memories.ranking.weights import WEIGHTS_FILE, Weights
 
 RIDGE = 1.0
 MIN_SCORE = 0.3
+UNRELATED_WEIGHT = 3
 ABLATIONS = {
     "meaning": ("meaning", "session_meaning", "question_meaning"),
     "context": ("window", "lead_up", "nearby", "session", "session_meaning", "question_keywords", "question_meaning"),
@@ -81,7 +82,7 @@ def order(search: Search, signals: dict[str, float]) -> tuple[NDArray, list[Plac
 
 
 def fit_calibration(searches: Sequence[Search], signals: dict[str, float]) -> dict[str, float]:
-    """Logistic regression of evidence against rows that are surely not relevant, the two weighing the same.
+    """Logistic regression of evidence against rows that are surely not relevant.
 
     The unlabelled neighbours of evidence in a whole conversation are often relevant, so they are left out.
     """
@@ -92,17 +93,17 @@ def fit_calibration(searches: Sequence[Search], signals: dict[str, float]) -> di
             inputs = calibration_inputs(search.listed, strength, results)
             for at, label in enumerate(relevant[: 5 if search.evidence else 2]):
                 if label or search.kind != "question":
-                    rows.append({name: values[at] for name, values in inputs.items()})
-                    labels.append(label)
+                    copies = UNRELATED_WEIGHT if search.kind == "unrelated" else 1
+                    rows += [{name: values[at] for name, values in inputs.items()}] * copies
+                    labels += [label] * copies
     # A question in another language, or in other words, shares no keyword with its answer. The data has few of those.
     reworded = [row | {"coverage": 0} for row, label in zip(rows, labels, strict=True) if label and "meaning" in row]
     table = np.array([list(row.values()) for row in rows + reworded[::4]])
     truth = np.array(labels + [True] * len(reworded[::4]))
-    share = np.where(truth, 0.5 / truth.mean(), 0.5 / (1 - truth.mean()))
 
     def derivatives(weights: NDArray) -> tuple[NDArray, NDArray]:
         chance = 1 / (1 + np.exp(-table @ weights))
-        return (share * (chance - truth)) @ table, (table.T * share * chance * (1 - chance)) @ table
+        return (chance - truth) @ table, (table.T * chance * (1 - chance)) @ table
 
     return dict(zip(rows[0], minimise(derivatives, table.shape[1]).round(2).tolist(), strict=True))
 

@@ -87,7 +87,7 @@ def _word_terms(compound: str) -> list[str]:
         if word.isalpha():
             parts += _word_terms(word)
         else:
-            parts += dict.fromkeys([word, *_LETTERS_OR_DIGITS.findall(word)])
+            parts += dict.fromkeys([word, *map(_stem, _LETTERS_OR_DIGITS.findall(word))])
     return parts
 
 

@@ -21,15 +21,15 @@ class Conversation:
         turns = (_changes(pool["speaker"]) | _changes(pool["doubt"])) & ~opens
         self.in_dialogue = np.logical_or.reduceat(turns, self.starts)[self.session]
 
-    def neighbour(self, values: NDArray, offset: int) -> NDArray:
-        """The value of the row `offset` places on (negative: back) in the same session, or 0."""
+    def neighbour(self, values: NDArray, offset: int, share: float = 1) -> NDArray:
+        """A share of the value of the row `offset` places on (negative: back) in the same session, or 0."""
         moved = np.zeros_like(values)
         distance = abs(offset)
-        together = self.place[distance:] >= distance
+        together = (self.place[distance:] >= distance).astype(values.dtype) * share
         if offset < 0:
-            moved[..., distance:] = values[..., :offset] * together
+            np.multiply(values[..., :offset], together, out=moved[..., distance:])
         else:
-            moved[..., :-offset] = values[..., offset:] * together
+            np.multiply(values[..., offset:], together, out=moved[..., :-offset])
         return moved
 
     def window(self, values: NDArray, *, before: int, after: int) -> NDArray:

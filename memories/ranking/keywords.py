@@ -11,10 +11,12 @@ from memories.ranking.query import Query
 _K1 = 1.2
 # Rarity is judged as if a few more rows existed, or among three rows no word would be rare.
 _UNSEEN_ROWS = 20
-# Scores are relative to the best row's, but a best row that holds less than this share of the query is not a full match.
+# Scores are relative to the best row's, unless even that holds less than this share of the query.
 _FULL_MATCH_SHARE = 0.3
 _NEARBY_DECAY = 0.6
 _NEARBY_REACH = 3
+# Context costs many passes over each term's line, so only the query's most telling terms get it.
+_CONTEXT_TERMS = 12
 
 
 def rarity(holders: NDArray, rows: int) -> NDArray[np.float32]:
@@ -23,16 +25,17 @@ def rarity(holders: NDArray, rows: int) -> NDArray[np.float32]:
 
 
 class Keywords:
-    """Matrices have a line for each query term that the pool holds, and a column for each row."""
+    """Matrices have a line for each query term that the pool holds, most telling first, and a column for each row."""
 
     def __init__(self, pool: Pool, query: Query) -> None:
         terms = np.array(list(query.weights), dtype=np.uint32)
         weights = np.array(list(query.weights.values()), dtype=np.float32)
         weights /= weights.max(initial=1e-6)
         usage = pool.term_usage(terms.tolist())
-        holders = np.count_nonzero(usage, axis=1)
+        holders = np.array([np.count_nonzero(line) for line in usage], dtype=np.int64)
         worth = weights * rarity(np.maximum(holders, 1), pool.size)
-        held = holders > 0
+        held = np.flatnonzero(holders)
+        held = held[np.argsort(-worth[held], kind="stable")]
         self.terms, self._weights, self._worth, usage = terms[held], weights[held], worth[held], usage[held]
         self._query_terms, self._query_worth = len(terms), max(float(worth.sum()), 1e-6)
         self._lengths = pool["length"]
@@ -58,23 +61,25 @@ class Keywords:
         return self._worth @ (self._saturated * self._only_asked) / self._best
 
     def in_window(self, conversation: Conversation, *, before: int, after: int) -> NDArray:
-        counts = conversation.window(self.counts, before=before, after=after)
+        counts = conversation.window(self.counts[:_CONTEXT_TERMS], before=before, after=after)
         lengths = conversation.window(self._lengths, before=before, after=after)
-        return self._scaled(self._worth @ _saturate(counts, lengths, typical=~conversation.alone), conversation.alone)
+        scores = self._worth[:_CONTEXT_TERMS] @ _saturate(counts, lengths, typical=~conversation.alone)
+        return self._scaled(scores, conversation.alone)
 
     def nearby(self, conversation: Conversation) -> NDArray:
         """What a row would gain from the query terms that it lacks and its neighbours have."""
-        best = self._saturated.copy()
+        own = self._saturated[:_CONTEXT_TERMS]
+        best = own.copy()
         for distance in range(1, _NEARBY_REACH + 1):
             for offset, steps in ((-distance, distance), (distance, distance + 1)):
-                np.maximum(best, conversation.neighbour(self._saturated, offset) * _NEARBY_DECAY**steps, out=best)
-        return self._worth @ best / self._best - self.relative
+                np.maximum(best, conversation.neighbour(own, offset, _NEARBY_DECAY**steps), out=best)
+        return self._worth[:_CONTEXT_TERMS] @ (best - own) / self._best
 
     def in_session(self, conversation: Conversation) -> NDArray:
         real = ~conversation.alone[conversation.starts]
-        counts = np.add.reduceat(self.counts, conversation.starts, axis=1, dtype=np.float32) * real
+        counts = np.add.reduceat(self.counts[:_CONTEXT_TERMS].astype(np.float32), conversation.starts, axis=1) * real
         lengths = np.add.reduceat(self._lengths, conversation.starts)
-        worth = self._weights * np.log((real.sum() + 1) / (np.count_nonzero(counts, axis=1) + 0.5))
+        worth = self._weights[:_CONTEXT_TERMS] * np.log((real.sum() + 1) / (np.count_nonzero(counts, axis=1) + 0.5))
         scores = worth @ _saturate(counts, lengths, typical=real, b=0.75)
         return self._scaled(scores[conversation.session], conversation.alone)
 

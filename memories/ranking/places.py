@@ -12,7 +12,7 @@ from memories.ranking.signals import Shortlist
 from memories.ranking.weights import SECOND_PLACE
 
 # A message says more than its memories if it has this many times their terms, and a few besides.
-_MORE_TERMS_RATIO = 1.5
+_MORE_TERMS_RATIO = 1.25
 _MORE_TERMS = 2
 
 
@@ -28,7 +28,7 @@ class Place:
 def places(pool: Pool, listed: Shortlist, strength: NDArray) -> list[Place]:
     """The results, strongest first."""
     origins, messages = pool.origin[listed.rows].tolist(), pool["message"][listed.rows].tolist()
-    is_memory, lengths = pool["is_memory"][listed.rows], pool["length"][listed.rows]
+    is_memory, lengths = pool["is_memory"][listed.rows].tolist(), pool["length"][listed.rows]
     # Among equals, the later comes first.
     order = np.lexsort([-pool["id"][listed.rows], -pool["seconds"][listed.rows], -strength]).tolist()
     groups = defaultdict(list)

@@ -15,8 +15,9 @@ Columns = dict[str, NDArray]
 NO_ID = np.iinfo(np.int64).min
 
 # How far an entry's origin puts it below a stated fact, from 0 to 1.
-_SOURCE_DOUBT = {"system": 0.0, "user": 0.1, "tool": 0.3, "inferred": 0.7}
-_ROLE_DOUBT = {"user": 0.1, "tool": 0.7}
+STATED_DOUBT = 0.1
+_SOURCE_DOUBT = {"system": 0.0, "user": STATED_DOUBT, "tool": 0.3, "inferred": 0.7}
+_ROLE_DOUBT = {"user": STATED_DOUBT, "tool": 0.7}
 _MOST_DOUBT = 1.0
 
 

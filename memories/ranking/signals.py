@@ -13,6 +13,7 @@ from memories.ranking.links import Links
 from memories.ranking.periods import Period
 from memories.ranking.pool import Pool
 from memories.ranking.query import Query, read_query
+from memories.ranking.segment import STATED_DOUBT
 from memories.ranking.similarity import SimilarityScale
 from memories.ranking.traits import Trait
 
@@ -26,6 +27,9 @@ _DAYS_TO_TELL = 7
 _RECENT_DAYS = 180
 _MOST_HALF_LIVES = 8
 _LONG_TERMS = 60
+_FEW_ROWS = 20
+# With ten times the rows, the closest of them comes this much closer to an unrelated query by chance.
+_CHANCE_MEANING = 0.15
 # A memory without a message is as telling as a typical message that answers a question.
 _LONE_MEMORY = {"length": 0.8, "novelty": 0.3, "first_person": 1.0}
 
@@ -62,7 +66,7 @@ def shortlist(
     context = _context(pool, conversation, keywords, wide.get("meaning"))
     wide |= {name: values[told_in] for name, values in context.items()}
 
-    rough = sum(weight * wide[name] for name, weight in _ROUGH.items() if name in wide) - 2 * pool["doubt"]
+    rough = sum(weight * wide[name] for name, weight in _ROUGH.items() if name in wide) - pool["doubt"]
     rows = np.flatnonzero(found)
     if len(rows) > size:
         # Among equals the latest stay.
@@ -72,9 +76,11 @@ def shortlist(
     learned["rare_keywords"] = np.minimum(keywords.bm25[rows] / 10, 4)
     learned["second_hop"] = links.second_hop(rows, rough[rows], query_terms=keywords.terms)
     learned |= _priors(pool, query, rows, told_in[rows], links.novelty())
-    evidence = {name: learned[name] for name in ("meaning", "date") if name in learned}
-    evidence |= {"coverage": keywords.coverage(rows), "rows": np.full(len(rows), np.log10(min(pool.size, 10_000)))}
+    evidence = {"coverage": keywords.coverage(rows), "date": learned["date"]}
+    if "meaning" in learned:
+        evidence["meaning"] = learned["meaning"] - _CHANCE_MEANING * np.log10(np.clip(pool.size, 10, 1000))
     policy = _policy(pool, keywords, rows, told_in[rows], now)
+    policy["trust"] = _trust(pool["doubt"][rows], learned, evidence["coverage"])
     return Shortlist(rows, learned, policy, evidence, keywords.counts[:, rows] > 0)
 
 
@@ -144,7 +150,9 @@ def _priors(pool: Pool, query: Query, rows: NDArray, told_in: NDArray, novelty: 
         "first_person": _has(traits, Trait.FIRST_PERSON),
     }
     lone = pool["is_memory"][told_in]
-    return {name: np.where(lone, _LONE_MEMORY[name], values) for name, values in priors.items()} | {
+    # These tell news from chatter. Among a few rows every word is new, and they would only drown the match.
+    fade = pool.size / (pool.size + _FEW_ROWS)
+    return {name: fade * np.where(lone, _LONE_MEMORY[name], values) for name, values in priors.items()} | {
         "tells_time": _has(traits, Trait.TELLS_TIME),
         "answer_type": _has(traits, query.wants),
         "only_asks": _has(pool["traits"][rows], Trait.ONLY_ASKS) & ~pool["is_memory"][rows],
@@ -158,13 +166,20 @@ def _policy(pool: Pool, keywords: Keywords, rows: NDArray, told_in: NDArray, now
     half_lives = _age_in_days(pool, now)[rows] / np.where(half_life > 0, half_life, np.inf)
     return {
         "memory": is_memory * np.minimum(keeps_the_point, 1) ** 2,
-        "trust": -pool["doubt"][rows],
         "confidence": is_memory * (pool["confidence"][rows] - 0.8),
         "importance": is_memory * (pool["importance"][rows] - 0.5),
         "recency": _recency(pool, now)[rows],
         "decay": -np.minimum(half_lives, _MOST_HALF_LIVES),
         "exact": np.maximum(4 * keywords.sameness(rows) - 3, 0),
     }
+
+
+def _trust(doubt: NDArray, learned: Signals, coverage: NDArray) -> NDArray:
+    """Doubt counts in full only against a stated fact that matches about as well. Unrelated facts outrank nothing."""
+    match = coverage + np.maximum(learned.get("meaning", 0), 0) + 0.01
+    rival = match.max(where=(doubt <= STATED_DOUBT) & ~learned["only_asks"], initial=0)
+    contested = np.clip(2 * rival / match - 0.4, 0.2, 1)
+    return -doubt * np.where(doubt <= STATED_DOUBT, 1, contested)
 
 
 def _has(traits: NDArray, trait: Trait) -> NDArray[np.bool_]:
