@@ -1,10 +1,13 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter
 
 from memories.api.problems import ProblemSerializer
+
+if TYPE_CHECKING:
+    from memories.api.base import ApiView
 
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key", str, OpenApiParameter.HEADER, description="A repeat with the same key writes nothing new."
@@ -17,7 +20,9 @@ class ProblemAwareSchema(AutoSchema):
     def get_override_parameters(self) -> list[Any]:
         parameters = list(super().get_override_parameters())
         if self.method == "GET":
-            parameters.append(self.view.query_serializer)
+            query = cast("ApiView", self.view).query_serializer
+            # drf-spectacular fails on a serializer with no fields.
+            parameters += [query] if query().fields else []
         elif self.method == "POST" and getattr(self.view, "writes", True):
             parameters.append(IDEMPOTENCY_KEY)
         return parameters

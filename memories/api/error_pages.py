@@ -1,0 +1,29 @@
+"""Django's own error views, which answer with a problem document under /api/ and with a page elsewhere."""
+
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest, HttpResponse
+from django.views import defaults
+
+from memories.api.problems import no_such_route, problem
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not _is_for_api(request):
+        return defaults.bad_request(request, exception)
+    if isinstance(exception, DisallowedHost):
+        return problem(400, "invalid", [("Host", "This server answers only to names in MEMPLATFORM_ALLOWED_HOSTS.")])
+    return problem(400, "invalid", [("", "The request is malformed or too large.")])
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return no_such_route(request) if _is_for_api(request) else defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if not _is_for_api(request):
+        return defaults.server_error(request)
+    return problem(500, "server_error", [("", "The server failed. Its log has the cause.")])
+
+
+def _is_for_api(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/api/")
