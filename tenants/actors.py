@@ -1,6 +1,7 @@
 """Who is acting and what they may do. The API, the admin's buttons and the admin's actions all ask here."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, TypeVar
 from uuid import UUID
 
@@ -24,6 +25,7 @@ class Actor:
     namespace_ids: frozenset[UUID] | None = None  # None: every namespace
     bound_user_id: UUID | None = None
     ceiling: str = Source.SYSTEM
+    expires_at: datetime | None = None
 
     def refusal(self, scope: Scope, *, shared: bool = False, source: str | None = None) -> str | None:
         """Why this may not be done, or None if it may.

@@ -48,6 +48,9 @@ def issue_key(
     """A new key and its secret, which is not stored and cannot be shown again."""
     require_key_manager(actor)
     actor.require(Scope.MANAGE, source=source_ceiling)
+    expires_at = expires_at or actor.expires_at
+    if expires_at and actor.expires_at and expires_at > actor.expires_at:
+        raise Forbidden("A key cannot issue one that outlives it.", field="expires_at")
     secret = KEY_PREFIX + secrets.token_hex(32)
     with tenant_scope(actor.tenant_id):
         account = Account.objects.create_user(username=f"key-{new_id()}", is_service=True)
@@ -97,4 +100,5 @@ def authenticate(secret: str) -> Actor | None:
         namespace_ids=namespace_ids,
         bound_user_id=key.user_id,
         ceiling=key.source_ceiling,
+        expires_at=key.expires_at,
     )

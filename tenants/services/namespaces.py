@@ -4,7 +4,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from tenants.actors import Actor
-from tenants.errors import Invalid, NotFound
+from tenants.errors import Forbidden, Invalid, NotFound
 from tenants.models import DEFAULT_NAMESPACE, Namespace
 from tenants.rights import Scope
 from tenants.scope import tenant_scope
@@ -49,6 +49,8 @@ def namespaces_for_read(*, actor: Actor, names: Sequence[str], field: str = "nam
 
 def set_policy(*, actor: Actor, name: str, **policy: Any) -> Namespace:
     actor.require(Scope.MANAGE)
+    if actor.bound_user_id:
+        raise Forbidden("A key that is bound to one user cannot set a policy, which holds for all users.")
     if unknown := policy.keys() - POLICY_FIELDS:
         raise Invalid("This is no policy of a namespace.", field=min(unknown))
     with tenant_scope(actor.tenant_id):

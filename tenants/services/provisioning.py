@@ -27,6 +27,10 @@ def create_tenant(*, slug: str) -> Tenant:
 
 
 def create_operator(*, tenant: Tenant, username: str, password: str, role: str = Role.OWNER) -> Account:
+    try:
+        Account._meta.get_field("username").clean(username, None)
+    except ValidationError:
+        raise Invalid("A username is 1 to 150 letters, digits or the signs @ . + - _", field="username") from None
     with transaction.atomic():
         if Account.objects.filter(username=username).exists():
             raise WrongState(f"The operator '{username}' exists already.", field="username")
