@@ -19,6 +19,7 @@ from tests.support import Api, new_tenant
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PAGES = site._registry
+pytestmark = pytest.mark.usefixtures("db")
 each_page = pytest.mark.parametrize("model", PAGES, ids=lambda model: model._meta.model_name)
 
 
@@ -136,7 +137,7 @@ def test_every_url_asks_a_stranger_to_sign_in(world):
         ("compliance", {ApiKey, Membership}),
     ],
 )
-def test_a_role_opens_only_its_pages(db, role, closed):
+def test_a_role_opens_only_its_pages(role, closed):
     client = signed_in(new_operator(new_tenant(), role, is_superuser=True))
     index = client.get("/admin/").text
     for model in PAGES:

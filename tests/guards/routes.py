@@ -1,0 +1,73 @@
+"""Every route and method of the API, with a request that succeeds in the world of `world.py`. A new one adds a line."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from tests.guards.world import PLACE, USER
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str  # the method and the path; {memory} stands for the id of that name in the world
+    scopes: str  # any one of these suffices
+    data: dict | None = None  # the query of a GET, or else the body
+    about: str = "user"  # or "namespace", or "tenant": who owns what it serves
+    only_reads: bool = False  # though it is a POST
+
+    def __str__(self):
+        return self.name
+
+    @property
+    def method(self):
+        return self.name.split()[0]
+
+    @property
+    def path(self):
+        return self.name.split()[1]
+
+    @property
+    def writes(self):
+        return self.method != "GET" and not self.only_reads
+
+    def send(self, api, world, *, query=None, body=None, headers=None):
+        data = self.data or {}
+        query = {**(data if self.method == "GET" else {}), **(query or {})}
+        body = {**data, **(body or {})} if self.method in ("POST", "PUT", "PATCH") else None
+        return api.request(self.method, f"{self.path.format(**world.ids)}?{urlencode(query)}", body, headers)
+
+
+OF_USER = {"user_id": USER}
+
+ROUTES = [
+    Route("GET messages/", "read", OF_USER),
+    Route("POST messages/", "write", {**PLACE, "messages": [{"role": "user", "content": "Hello."}]}),
+    Route("GET memories/", "read", OF_USER),
+    Route(
+        "POST memories/", "write", {**PLACE, "content": "It is b.", "entity": "gateway", "key": "host", "value": "b"}
+    ),
+    Route("GET memories/{memory}/", "read"),
+    Route("PATCH memories/{memory}/", "write", {"importance": 0.9}),
+    Route("DELETE memories/{memory}/", "write"),
+    Route("POST memories/{memory}/confirm/", "review"),
+    Route("GET memories/{memory}/history/", "read"),
+    Route("GET memories/{memory}/traces/", "read"),
+    Route("POST search/", "read", {**OF_USER, "query": "Where do I live? Which gateway?"}, only_reads=True),
+    Route("GET conflicts/", "read review", OF_USER),
+    Route("GET conflicts/", "review"),
+    Route("GET conflicts/{conflict}/", "read review"),
+    Route("POST conflicts/{conflict}/resolve/", "review", {"action": "accept_new"}),
+    Route("GET jobs/{job}/", "read write"),
+    Route("POST jobs/{job}/retry/", "write"),
+    Route("GET traces/", "read", OF_USER),
+    Route("GET traces/{trace}/", "read"),
+    Route("GET namespaces/", "read manage", about="namespace"),
+    Route("POST namespaces/", "manage", {"name": PLACE["namespace"], "ttl_seconds": 60}, about="namespace"),
+    Route("GET namespaces/{namespace}/", "read manage", about="namespace"),
+    Route("PATCH namespaces/{namespace}/", "manage", {"ttl_seconds": 60}, about="namespace"),
+    Route("GET keys/", "manage", about="tenant"),
+    Route("POST keys/", "manage", {"name": "new", "scopes": ["manage"]}, about="tenant"),
+    Route("DELETE keys/{key}/", "manage", about="tenant"),
+]
+
+# They need no key and serve no tenant's data. The empty path answers 404 to whatever is left.
+PUBLIC = {"schema/", "docs/", ""}

@@ -1,0 +1,57 @@
+"""A tenant with a row in every table and a target for every route. A new table or route adds its own here."""
+
+from dataclasses import dataclass
+
+from memories.models import Job, JobStatus
+from tenants.models import AuditEvent
+from tenants.scope import tenant_scope
+from tests.support import Api, new_tenant
+
+MARKER = "zanzibar"
+USER = "ada@example.org"
+NAMESPACE = "private"
+PLACE = {"user_id": USER, "namespace": NAMESPACE}
+
+
+@dataclass
+class World:
+    api: Api
+    ids: dict[str, str]
+
+    def traces_in(self, reply):
+        """The text and ids of this world that a reply gives away."""
+        text = reply.content.decode(errors="replace").lower()
+        return [trace for trace in (MARKER, *self.ids.values()) if trace in text]
+
+    def writes(self):
+        """How many changes callers have made. A worker's events name no account, so they do not count."""
+        with tenant_scope(self.api.tenant.id):
+            return AuditEvent.objects.exclude(account_id=None).count()
+
+
+def build_world():
+    api = Api.root_of(new_tenant())
+    namespace = api.post("namespaces/", {"name": NAMESPACE}, headers={"Idempotency-Key": MARKER})
+    key = api.post("keys/", {"name": "spare", "scopes": ["read"]})
+    job = api.say(f"I live in {MARKER.title()}.", session_id=f"chat-{MARKER}", **PLACE)
+
+    gateway = {"entity": "gateway", "key": "host", **PLACE}
+    memory = api.remember(f"The gateway is {MARKER}-1.", value=f"{MARKER}-1", **gateway)["memory"]
+    api.patch(f"memories/{memory['id']}/", {"tags": [MARKER]})
+    api.get(f"memories/{memory['id']}/")
+    dispute = api.remember(f"The gateway is {MARKER}-2.", value=f"{MARKER}-2", source="tool", **gateway)
+    child = api.remember(f"Deploys go through {MARKER}.", derived_from=[memory["id"]], **PLACE)["memory"]
+    api.delete(f"memories/{child['id']}/")
+    with tenant_scope(api.tenant.id):
+        Job.objects.filter(id=job["id"]).update(status=JobStatus.FAILED)
+
+    ids = {
+        "namespace": namespace["id"],
+        "key": key["id"],
+        "job": job["id"],
+        "message": job["message_ids"][0],
+        "memory": memory["id"],
+        "conflict": dispute["conflict_id"],
+        "trace": api.get("traces/", user_id=USER)["results"][0]["id"],
+    }
+    return World(api, ids)
