@@ -10,6 +10,7 @@ plans        dated events, plans and goals
 followups    corrections and short answers, which lean on what was said before
 slots        fits a claim to what is already known
 wording      writes the memory's sentence
+parser       tries them on a clause, most specific first
 reader       runs them over a sentence
 """
 

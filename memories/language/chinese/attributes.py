@@ -17,7 +17,7 @@ from memories.language.chinese.values import (
     is_time,
     list_items,
 )
-from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, prefix, whole
+from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, matching, prefix, whole
 from memories.language.chinese.words import plain
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.rules import Rule
@@ -28,7 +28,7 @@ NAMED_CAPTURES = ("status", "owner", "deadline", "location", "port")
 
 def read_attribute(frame: Frame, context: Context, *, known: bool) -> Parse | None:
     """An attribute of the frame's subject: one in the lexicon if `known`, else any other."""
-    for rule, match in GRAMMAR.matches("attribute" if known else "open_attribute", frame.predicate):
+    for rule, match in matching("attribute" if known else "open_attribute", frame.predicate):
         key = _key(match)
         subject = frame.subject if frame.stated else _holder(key, frame.subject, context)
         if subject and (parse := _parse(rule, match, replace(frame, subject=subject), key, context)):
@@ -37,8 +37,10 @@ def read_attribute(frame: Frame, context: Context, *, known: bool) -> Parse | No
 
 
 def read_thing(clause: Clause, context: Context) -> Parse | None:
+    if not (has("attribute", clause.body) or is_literal(clause.body) or has("thing_cue", clause.body)):
+        return None
     for start in _starts(clause.body):
-        for rule, match in GRAMMAR.matches("thing", clause.body[start:]):
+        for rule, match in matching("thing", clause.body[start:]):
             joined = any(token.norm == "的" for token in match.tokens[match.captures["thing"][1] :][:1])
             lenient = joined and bool(canonical("attribute", match["attribute"]))
             change = bool(match["change"] or match["status"] or has("now", match["lead"]) or context.correcting)

@@ -15,7 +15,7 @@ Fact = Candidate | KnownFact
 
 @dataclass(frozen=True)
 class Subject:
-    """`kind` is speaker, person, pet or thing. `label` starts a memory's sentence. `said` is false if it was implied."""
+    """`kind` is speaker, person, pet or thing. `label` starts a memory's sentence. `said` is false if implied."""
 
     entity: str
     label: str

@@ -6,6 +6,7 @@ from itertools import pairwise
 from memories.language.chinese.vocabulary import closing, has, opening, whole
 from memories.language.chinese.words import boundaries
 from memories.language.grammar.patterns import Tokens
+from memories.language.grammar.tokens import Token
 
 BREAKS = {",", ";", "~", "—", "…", "|", "(", ")"}
 MAX_CUTS = 8
@@ -13,12 +14,12 @@ MAX_CUTS = 8
 
 def punctuated(tokens: Tokens) -> list[Tokens]:
     """The stretches between commas, emoji, and spaces that stand for commas."""
-    pieces: list[list] = [[]]
-    for previous, token in pairwise([None, *tokens]):
+    pieces: list[list[Token]] = [[]]
+    for previous, token in pairwise([*tokens[:1], *tokens]):
         if token.norm in BREAKS or (token.kind == "mark" and token.text[0] >= "\U0001f000"):
             pieces.append([])
             continue
-        if previous and previous.end < token.start and previous.kind == token.kind == "han":
+        if previous.end < token.start and previous.kind == token.kind == "han":
             pieces.append([])
         pieces[-1].append(token)
     joined: list[Tokens] = []
@@ -31,7 +32,7 @@ def punctuated(tokens: Tokens) -> list[Tokens]:
 
 
 def run_ons(tokens: Tokens, is_statement: Callable[[Tokens], bool]) -> Iterator[Tokens]:
-    """Cuts where a finished statement runs into the next clause. Lazy, since each clause sets the scene for the next."""
+    """Cuts where a finished statement runs into the next clause. Lazy: each clause sets the scene for the next."""
     while cut := _first_cut(tokens, is_statement):
         yield tokens[:cut]
         tokens = tokens[cut:]
@@ -46,7 +47,7 @@ def _is_unfinished(piece: Tokens, following: Tokens) -> bool:
 
 
 def _first_cut(tokens: Tokens, is_statement: Callable[[Tokens], bool]) -> int:
-    edges = boundaries(tokens)
+    edges = boundaries(tokens) | {at for at, token in enumerate(tokens) if token.norm == "叫"}
     cuts = [at for at in range(2, len(tokens) - 1) if _may_open(tokens, at, edges)][:MAX_CUTS]
     for position, at in enumerate(cuts):
         if opening("particle", tokens, at) or tokens[at - 1].norm in ("的", "、", "和"):

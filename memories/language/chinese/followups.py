@@ -8,7 +8,7 @@ from memories.language.chinese.frames import Frame, trim
 from memories.language.chinese.subjects import relative, speaker, subject_of, thing
 from memories.language.chinese.tense import tense
 from memories.language.chinese.values import fits, is_proper, list_items
-from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, whole
+from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, matching, whole
 from memories.language.chinese.words import plain, prepare
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.sentences import Sentence
@@ -44,7 +44,7 @@ def asked_slot(question: Sentence, context: Context) -> Claim | None:
 def read_followup(frame: Frame, context: Context) -> Parse | None:
     if (retracted := _retraction(frame, context)) is not None:
         return retracted
-    for rule, match in GRAMMAR.matches("followup", frame.predicate):
+    for rule, match in matching("followup", frame.predicate):
         slot = _slot(match, frame, context)
         if slot is None or (frame.stated and slot.subject.entity != frame.subject.entity):
             continue
@@ -68,7 +68,7 @@ def _filled(slot: Claim, item: Tokens, frame: Frame, context: Context, *, alone:
 def _retraction(frame: Frame, context: Context) -> Parse | None:
     """以前喜欢吃辣，现在不喜欢了."""
     slot = context.focus
-    if slot and slot.value and frame.done and any(GRAMMAR.matches("retraction", frame.predicate)):
+    if slot and slot.value and frame.done and any(matching("retraction", frame.predicate)):
         denial = replace(slot, negated=not slot.negated, change=True, words="", evidence=frame.clause.evidence)
         return Parse((denial,), slot.subject)
     return None

@@ -11,7 +11,7 @@ from memories.language.chinese.statements import read_statement
 from memories.language.chinese.subjects import relative, speaker, with_name
 from memories.language.chinese.tense import is_past
 from memories.language.chinese.values import fits, is_full_name, is_name, list_items
-from memories.language.chinese.vocabulary import GRAMMAR, has, whole
+from memories.language.chinese.vocabulary import GRAMMAR, has, matching, whole
 from memories.language.chinese.words import plain
 
 
@@ -79,7 +79,7 @@ def _introduction(clause: Clause, context: Context) -> Parse | None:
 
 def _topic_first(clause: Clause, context: Context) -> Parse | None:
     """Reads 香菜我不吃 as 我不吃香菜."""
-    for _, match in GRAMMAR.matches("topic", clause.body):
+    for _, match in matching("topic", clause.body):
         if not all(fits("allergy", item) for item in list_items(match["topic"])):
             continue
         subject = speaker(context.sentence.turn.name)

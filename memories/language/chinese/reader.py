@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from memories.language.chinese.claims import Claim, Context, Parse
+from memories.language.chinese.claims import Claim, Context, Fact, Parse
 from memories.language.chinese.clauses import punctuated, run_ons
 from memories.language.chinese.followups import asked_claim, asked_slot, polarity
 from memories.language.chinese.frames import Clause, frames, trim
@@ -12,14 +12,13 @@ from memories.language.chinese.requests import read_forget, read_instruction
 from memories.language.chinese.slots import settle
 from memories.language.chinese.subjects import relative, speaker, thing
 from memories.language.chinese.tense import is_past
-from memories.language.chinese.vocabulary import canonical, closing, has, opening, prefix, whole
+from memories.language.chinese.vocabulary import canonical, entries, has, opening, prefix, whole
 from memories.language.chinese.wording import HEDGED_CONFIDENCE, candidate
 from memories.language.chinese.words import prepare, words
 from memories.language.extraction import Candidate, Dropped, Extraction
 from memories.language.grammar.language import Discourse
 from memories.language.grammar.patterns import Tokens
 from memories.language.grammar.sentences import Sentence, split_sentences
-from memories.language.grammar.tokens import tokenize
 
 
 class Chinese:
@@ -87,7 +86,9 @@ class _Reading:
         clause = trim(tokens)
         if not clause.body:
             return has("correction", clause.opener)
-        found = parse(clause, self.context) or read_instruction(clause, self.context, standing=self.standing)
+        # The clause before this one has not been read yet, and may be the one that says who is meant.
+        context = replace(self.context, subject=self.context.subject and replace(self.context.subject, said=True))
+        found = parse(clause, context) or read_instruction(clause, context, standing=self.standing)
         return found is not None and bool(found.claims or (found.focus and clause.tail))
 
     def _read(self, tokens: Tokens, *, asks: bool) -> bool:
@@ -127,6 +128,8 @@ class _Reading:
         for claim in found.claims:
             self.standing |= found.subject is None
             self._keep(claim)
+        if found.claims and not self.latest:
+            context.focus = found.focus
 
     def _keep(self, claim: Claim) -> None:
         context = self.context
@@ -143,17 +146,10 @@ class _Reading:
             if context.subject and settled.subject.relation and settled.subject.relation == context.subject.relation:
                 context.subject = settled.subject
         context.facts = _current(context.discourse)
-        if claim.key in ("pet", "family") and not claim.negated:
-            value = tokenize(claim.value)
-            if kin := closing("pet", value) or closing("relation", value):
-                word = [token for token in claim.evidence if token.kind == "han"]
-                at = [t.text for t in word].index(kin[-1].text) if kin[-1].text in [t.text for t in word] else -1
-                if at >= 0:
-                    context.mentioned = relative(
-                        word[at + 1 - len(kin) : at + 1] or word[at : at + 1], context, indefinite=True
-                    )
-                    if claim.key == "family":
-                        context.subject = context.mentioned
+        kin = entries("pet" if claim.key == "pet" else "relation", claim.evidence)
+        if kin and claim.key in ("pet", "family") and not claim.negated:
+            context.mentioned = relative(kin[-1], context, indefinite=True)
+            context.subject = context.mentioned if claim.key == "family" else context.subject
 
     def _qualify(self, tokens: Tokens, clause: Clause) -> bool:
         """Adds 不过偶尔也会妥协 to the preference before it."""
@@ -199,9 +195,9 @@ class _Reading:
         self.result.dropped.append(Dropped(reason, self.context.sentence.span_of(tokens)))
 
 
-def _current(discourse: Discourse) -> list:
+def _current(discourse: Discourse) -> list[Fact]:
     """What holds so far, latest first, without the values that a later one replaced."""
-    latest = {}
+    latest: dict[tuple[str, str, str], Fact] = {}
     for fact in discourse.facts():
         latest.setdefault((fact.entity, fact.key, fact.value if fact.multi else ""), fact)
     return list(latest.values())

@@ -5,8 +5,8 @@ from memories.language.chinese.frames import Clause, frames, trim
 from memories.language.chinese.statements import read_statement
 from memories.language.chinese.subjects import relative, speaker
 from memories.language.chinese.values import is_phrase
-from memories.language.chinese.vocabulary import GRAMMAR, canonical, entries, has, prefix, whole
-from memories.language.extraction import Forget
+from memories.language.chinese.vocabulary import GRAMMAR, canonical, entries, has, matching, prefix, whole
+from memories.language.extraction import Forget, Span
 from memories.language.grammar.patterns import Match, Tokens
 
 MAX_TOKENS = 40
@@ -26,7 +26,7 @@ def read_instruction(clause: Clause, context: Context, *, standing: bool) -> Par
     if not general and not (prefix("order_start", order) or has("brief", order) or has("language", order)):
         return None
     subject = speaker(context.sentence.turn.name)
-    said = context.text(order)
+    said = context.text(order).replace("请", "", 1) if general else context.text(order)
     claims = [
         Claim(
             subject,
@@ -58,7 +58,7 @@ def _settings(order: Tokens, context: Context) -> list[tuple[str, str]]:
 
 
 def read_forget(clause: Clause, context: Context) -> Forget | None:
-    for rule, match in GRAMMAR.matches("forget", clause.body):
+    for rule, match in matching("forget", clause.body):
         what = trim(match["what"]).body
         about = whole("forgettable", what)
         span = context.sentence.span_of(clause.evidence)
@@ -66,9 +66,9 @@ def read_forget(clause: Clause, context: Context) -> Forget | None:
         if not what or whole("just_said", what):
             spoken = sure or has("saying", what)
             return Forget(span, context.sentence.turn.name) if spoken and _is_order(clause, match) else None
-        if about and _is_order(clause, match) and (sure or about["mine"]):
-            if found := _target(about, context, span, sure=sure or bool(about["about"])):
-                return found
+        meant = about and _is_order(clause, match) and (sure or about["mine"])
+        if about and meant and (found := _target(about, context, span, sure=sure or bool(about["about"]))):
+            return found
     return None
 
 
@@ -82,10 +82,9 @@ def _is_order(clause: Clause, match: Match) -> bool:
     )
 
 
-def _target(about: Match, context: Context, span: object, *, sure: bool) -> Forget | None:
+def _target(about: Match, context: Context, evidence: Span, *, sure: bool) -> Forget | None:
     topic = about["topic"]
     subject = relative(about["kin"], context) if about["kin"] else speaker(context.sentence.turn.name)
-    evidence = context.sentence.span_of(about.tokens) if span is None else span
     if not topic:
         return Forget(evidence, subject.entity, topic=subject.label) if about["kin"] else None
     key = canonical("attribute", topic) or canonical("forgettable_key", topic)

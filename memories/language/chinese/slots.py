@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from memories.language.chinese.claims import Claim, Context, Fact
 from memories.language.chinese.subjects import with_name
-from memories.language.chinese.values import is_city
+from memories.language.chinese.values import is_city, product_kinds
 from memories.language.chinese.vocabulary import canonical, closing, entries, has, opening
 from memories.language.chinese.words import SIMPLIFIED
 from memories.language.grammar.patterns import Tokens
@@ -52,26 +52,21 @@ def _on_the_right_person(claim: Claim, context: Context) -> Claim:
 
 def _home(claim: Claim, value: Tokens, held: list[Fact]) -> list[Claim]:
     """A city and a street can both be home. A move to another city leaves the street behind."""
-    current = {fact.key: fact.value for fact in reversed(held) if not fact.negated}
+    current = {fact.key: fact.value for fact in held if not fact.negated}
+    home, address = current.get("home", ""), current.get("address", "")
     if claim.negated:
-        on_address = _overlap(current.get("address", ""), claim.value) and not _overlap(
-            current.get("home", ""), claim.value
+        keys = [key for key in ("home", "address") if _overlap(current.get(key, ""), claim.value)]
+        return (
+            [replace(claim, key=key, words=f"不再住在{claim.value}") for key in keys[:1]]
+            if home or address
+            else [claim]
         )
-        return [replace(claim, key="address", words=f"不再住在{claim.value}") if on_address else claim]
-    local = (
-        (closing("locality", value)
-        and not opening("city", value)
-        and not is_city(value[:2]))
-        or canonical("locality", value)
-    )
-    home = _tokens(current.get("home", ""))
-    if local and not (claim.change and home and closing("locality", home) and "address" not in current):
+    local = closing("locality", value) and (opening("locality", value) or not is_city(value[:2]))
+    replaces_a_district = claim.change and not address and closing("locality", _tokens(home))
+    if local and not replaces_a_district:
         return [replace(claim, key="address", words=f"{claim.hedge}住在{claim.value}")]
-    address = current.get("address", "")
-    moved = claim.change and not _overlap(current.get("home", ""), claim.value)
-    if address and ((moved and claim.value not in address) or (closing("locality", value) and claim.change)):
-        if not home:
-            return [claim, replace(claim, key="address", value="", negated=True, words="已不住在原来的地址")]
+    moved = claim.change and (closing("locality", value) or not (_overlap(home, claim.value) or claim.value in address))
+    if address and moved:
         return [claim, replace(claim, key="address", value="", negated=True, words="已不住在原来的地址")]
     return [claim]
 
@@ -119,8 +114,8 @@ def _departure(claim: Claim, context: Context) -> list[Claim]:
 
 def _in_its_category(claim: Claim, value: Tokens, held: list[Fact]) -> Claim:
     """One phone replaces another, and so does a seat; one language or hobby does not."""
-    word_class = "product" if claim.key == "uses" else "option"
-    categories = [canonical(word_class, entry) for entry in entries(word_class, value)]
+    options = [canonical("option", entry) for entry in entries("option", value)]
+    categories = product_kinds(value) if claim.key == "uses" else options
     replaced = [
         fact.key for fact in held if claim.old and _overlap(fact.value, claim.old) and canonical("pursuit", fact.key)
     ]
@@ -157,7 +152,7 @@ def _displaced(claim: Claim, held: list[Fact]) -> list[Claim]:
 
 def _is_kind_of(fact: Fact, word: str) -> bool:
     """车卖了 ends the 特斯拉."""
-    kinds = {canonical("product", entry) for entry in entries("product", _tokens(fact.value))}
+    kinds = product_kinds(_tokens(fact.value))
     return canonical("attribute", word) in {fact.key, *kinds} - {""}
 
 

@@ -6,7 +6,7 @@ from memories.language.chinese.claims import Claim, Context, Parse
 from memories.language.chinese.frames import Frame
 from memories.language.chinese.tense import hedge, tense
 from memories.language.chinese.values import fits, list_items
-from memories.language.chinese.vocabulary import GRAMMAR, closing, entries, has, prefix
+from memories.language.chinese.vocabulary import GRAMMAR, closing, entries, has, matching, prefix
 from memories.language.chinese.words import DATE, boundaries, plain
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.rules import Rule
@@ -18,7 +18,7 @@ LISTS = {"likes", "allergy", "consumes", "speaks", "uses", "studies", "pet", "co
 def read_statement(frame: Frame, context: Context) -> Parse | None:
     if frame.subject.kind == "thing":
         return None
-    for rule, match in GRAMMAR.matches("fact", frame.predicate):
+    for rule, match in matching("fact", frame.predicate):
         if not _applies(rule, frame, context):
             continue
         claims = _claims(rule, match, frame, context)
@@ -35,7 +35,9 @@ def read_statement(frame: Frame, context: Context) -> Parse | None:
 
 def _applies(rule: Rule, frame: Frame, context: Context) -> bool:
     fields = rule.fields
-    if fields.get("explicit") and not frame.subject.said:
+    # With no subject, 吧 makes a suggestion, and a long predicate is rarely about the speaker.
+    loose = "吧" in plain(frame.clause.tail) or len(frame.predicate) > fields.get("longest", len(frame.predicate))
+    if not frame.subject.said and (fields.get("explicit") or (loose and not fields.get("request"))):
         return False
     if fields.get("done") and not (
         frame.done or context.period(frame.lead, past=True) or has("ceased", frame.predicate)
@@ -112,7 +114,7 @@ def _own_words(frame: Frame, match: Match, context: Context) -> str:
     lead = "".join(
         context.dated_text([token], past=True) if frame.done else token.text for run in kept for token in run
     )
-    words = context.text(predicate)
+    words = context.text(predicate).removesuffix("的" if has("degree", predicate[:1]) else "")
     if not (has("completed", frame.clause.tail) or has("already", frame.lead)):
         return lead + words
     if plain(match["not"]) == "不" and len(match["not"]) == 1:

@@ -1,32 +1,15 @@
 """Whether a stretch of a clause can be the value of a key. The rules are loose, so precision is decided here."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from memories.language.chinese.numerals import read_number
-from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, opening, prefix
+from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, entries, has, opening, prefix
 from memories.language.chinese.words import DATE, plain, words
 from memories.language.grammar.patterns import Tokens
+from memories.language.grammar.tokens import tokenize
 
-# Words that make a stretch a clause or a reference rather than the name of something.
-CLAUSE_WORDS = set(
-    ["了", "是", "就", "都", "也", "还", "很", "太", "不", "没", "又", "才", "吗", "吧", "呢", "啊", "呀", "啦", "被", "把", "让", "给", "要", "会", "想", "说", "得", "着", "过", "真", "挺", "嘛", "哦"]
-)
-CLAUSE_WORDS |= {
-    "就是",
-    "还是",
-    "不是",
-    "没有",
-    "可以",
-    "应该",
-    "已经",
-    "真的",
-    "真是",
-    "觉得",
-    "知道",
-    "时候",
-    "不了",
-    "不错",
-}
 PERSONS = set("我你您他她它咱俺这那")
 NAME_MARKS = set("·-_./#、()《》")
 NOUN_TAGS = ("n", "vn", "eng", "j", "l", "i", "x", "an", "b")
@@ -42,7 +25,7 @@ def is_phrase(tokens: Tokens) -> bool:
         return False
     if all(token.kind == "mark" for token in tokens) or has("question_word", tokens):
         return False
-    return not any(word.text in CLAUSE_WORDS or word.tag == "y" for word in words(tokens))
+    return not any(word.text in GRAMMAR.lexicon["clause_word"] or word.tag == "y" for word in words(tokens))
 
 
 def is_name_of_something(tokens: Tokens) -> bool:
@@ -51,7 +34,8 @@ def is_name_of_something(tokens: Tokens) -> bool:
         return False
     found = words(tokens)
     return found[0].text not in ("在", "到", "去", "有", "从", "对", "跟", "和", "用", "好", "个") and not (
-        found[-1].text in ("的", "在", "有", "好", "去", "来") or any(w.tag in ("d", "c") and w.text[1:] for w in found)
+        found[-1].text in ("的", "在", "有", "好", "去", "来", "找")
+        or any(w.tag in ("d", "c") and w.text[1:] for w in found)
     )
 
 
@@ -73,7 +57,7 @@ def is_literal(tokens: Tokens) -> bool:
 
 def is_concrete(tokens: Tokens) -> bool:
     if is_literal(tokens):
-        return (len(tokens) <= 16 and is_phrase([t for t in tokens if t.kind != "mark"] or tokens[:0])) or is_time(tokens)
+        return is_time(tokens) or (len(tokens) <= 16 and is_phrase([t for t in tokens if t.kind != "mark"]))
     return len(tokens) <= 12 and is_name_of_something(tokens)
 
 
@@ -160,7 +144,25 @@ def is_number(tokens: Tokens) -> bool:
 
 def is_time(tokens: Tokens) -> bool:
     timed = any(token.norm == DATE for token in tokens) or GRAMMAR.pattern("time_of_day").search(tokens)
-    return bool(timed) and len(tokens) <= 14 and not any(word.text in CLAUSE_WORDS for word in words(tokens))
+    return (
+        bool(timed)
+        and len(tokens) <= 14
+        and not any(word.text in GRAMMAR.lexicon["clause_word"] for word in words(tokens))
+    )
+
+
+def product_kinds(tokens: Tokens) -> list[str]:
+    """The keys of the products that the tokens name. iPhone15 is an iPhone."""
+    stems = [replace(token, norm=re.split(r"\d", token.norm)[0] or token.norm) for token in tokens]
+    return [canonical("product", entry) for entry in entries("product", tokens) or entries("product", stems)]
+
+
+def is_medicine(tokens: Tokens) -> bool:
+    return len(plain(tokens)) > 1 and is_noun(tokens) and bool(closing("medicine", tokenize(plain(tokens))))
+
+
+def is_tool(tokens: Tokens) -> bool:
+    return is_noun(tokens) and "@" not in plain(tokens) and (tokens[0].kind == "word" or has("product", tokens))
 
 
 def is_age(tokens: Tokens) -> bool:
@@ -183,8 +185,9 @@ CHECKS: dict[str, Callable[[Tokens], bool]] = {
     "full_name": is_full_name,
     "habit": lambda tokens: has("activity", tokens) and not any(token.norm in PERSONS for token in tokens),
     "language": lambda tokens: bool(canonical("language", tokens)),
-    "medicine": lambda tokens: len(plain(tokens)) > 1 and _ends_in("medicine")(tokens) and is_noun(tokens),
+    "medicine": is_medicine,
     "name": is_name,
+    "model": lambda tokens: is_concrete(tokens) and bool(product_kinds(tokens) or is_proper(tokens)),
     "named_condition": lambda tokens: len(tokens) > 1 and bool(canonical("condition", tokens)),
     "noun": is_noun,
     "number": is_number,
@@ -193,18 +196,18 @@ CHECKS: dict[str, Callable[[Tokens], bool]] = {
     "phrase": lambda tokens: is_phrase(tokens) and len(tokens) <= 16,
     "place": is_place,
     "possession": lambda tokens: is_noun(tokens) and bool(closing("possession", tokens) or has("product", tokens)),
-    "product": lambda tokens: is_concrete(tokens) and has("product", tokens),
+    "product": lambda tokens: is_concrete(tokens) and bool(product_kinds(tokens)),
     "school": is_school,
     "state": lambda tokens: len(tokens) <= 8 and not has("degree", tokens[:1]),
     "text": lambda tokens: True,
     "time": is_time,
-    "tool": lambda tokens: is_noun(tokens) and (tokens[0].kind == "word" or has("product", tokens)),
+    "tool": is_tool,
 }
 
 
 def fits(key: str, tokens: Tokens, check: str = "") -> bool:
     """`check` names a stricter test than the key's own."""
-    default = "product" if key in GRAMMAR.tables["products"] else "concrete"
+    default = "model" if key in GRAMMAR.tables["products"] else "concrete"
     return bool(tokens) and CHECKS[check or GRAMMAR.tables["checks"].get(key, default)](tokens)
 
 

@@ -1,10 +1,11 @@
 """The Chinese grammar, and the common ways of asking it about tokens."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from memories.language.grammar.lexicon import WordClass
 from memories.language.grammar.patterns import Match, Tokens
-from memories.language.grammar.rules import Grammar
+from memories.language.grammar.rules import Grammar, Rule
 
 GRAMMAR = Grammar(Path(__file__).parent / "data")
 
@@ -41,6 +42,15 @@ def closing(word_class: str, tokens: Tokens) -> Tokens:
 def entries(word_class: str, tokens: Tokens) -> list[Tokens]:
     """The longest entry at each place where one begins."""
     return [entry for start in range(len(tokens)) if (entry := opening(word_class, tokens, start))]
+
+
+def matching(group: str, tokens: Tokens) -> Iterator[tuple[Rule, Match]]:
+    """The rules that match, in order. A rule's `cue` lists characters of which it needs one, to spare the matcher."""
+    present = {token.norm for token in tokens}
+    for rule in GRAMMAR.rules(group):
+        cue = rule.fields.get("cue")
+        if (not cue or not present.isdisjoint(cue)) and (match := rule.pattern.fullmatch(tokens)):
+            yield rule, match
 
 
 def whole(pattern: str, tokens: Tokens) -> Match | None:

@@ -34,7 +34,7 @@ def candidate(claim: Claim, context: Context) -> Candidate:
 
 def _sentence(claim: Claim, value: str) -> str:
     who = claim.subject.label
-    if claim.words:
+    if claim.words and not (claim.negated and "我" in claim.words and claim.key in GRAMMAR.tables["wording"]):
         return who + claim.words
     if claim.key == "name" and claim.subject.relation and not claim.negated:
         return f"{who.removesuffix(value)}叫{value}"
