@@ -14,7 +14,7 @@ from memories.retrieval.records import evidence_of, visible_memories
 from tenants.actors import Actor
 from tenants.admin.access import actor_of
 from tenants.admin.menu import Menu, Section
-from tenants.admin.panels import Panel, link_to, stored_text
+from tenants.admin.panels import Panel, json_field, link_to, stored_text
 from tenants.admin.site import site
 
 STATUS_COLOURS = {
@@ -45,8 +45,9 @@ class MemoryAdmin(OwnedAdmin):
     list_display = ("summary", "person", "namespace", "kind", "state", "source", "sureness", "stated_at")
     list_filter = (StatusFilter, "namespace", "kind", "source")
     fieldsets = (
-        (None, {"fields": ("statement", "person", "namespace", "current_status", "kind", "scope", "tags", "metadata")}),
-        (_("Slot"), {"classes": ["tab"], "fields": ("entity", "key", "value", "negated", "multi", "hedged")}),
+        (None, {"fields": ("statement", "person", "namespace", "current_status")}),
+        (_("About"), {"classes": ["tab"], "fields": ("kind", "scope", "tags", "shown_metadata")}),
+        (_("Slot"), {"classes": ["tab"], "fields": ("entity", "key", "shown_value", "negated", "multi", "hedged")}),
         (_("Trust"), {"classes": ["tab"], "fields": ("source", "sureness", "importance", "safety", "pinned")}),
         (
             _("Time"),
@@ -54,6 +55,8 @@ class MemoryAdmin(OwnedAdmin):
         ),
         (_("Record"), {"classes": ["tab"], "fields": ("id", "revision", "agent_id", "run_id", "created_at")}),
     )
+    shown_value = json_field("value", _("value"))
+    shown_metadata = json_field("metadata", _("metadata"))
 
     def visible(self, actor: Actor) -> QuerySet[MemoryRecord]:
         return visible_memories(actor)
@@ -79,7 +82,7 @@ class MemoryAdmin(OwnedAdmin):
     @display(description=_("status"), label=STATUS_COLOURS)
     def state(self, record: MemoryRecord) -> tuple[Status, str]:
         status = status_of(record)
-        return status, status.label
+        return status, str(status.label)
 
     @display(description=_("confidence"))
     def sureness(self, record: MemoryRecord) -> str:
@@ -87,4 +90,4 @@ class MemoryAdmin(OwnedAdmin):
 
     @display(description=_("status"))
     def current_status(self, record: MemoryRecord) -> str:
-        return status_of(record).label
+        return str(status_of(record).label)

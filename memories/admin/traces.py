@@ -13,7 +13,7 @@ from memories.retrieval.records import visible_memories
 from tenants.actors import Actor
 from tenants.admin.access import actor_of
 from tenants.admin.menu import Menu, Section
-from tenants.admin.panels import Panel, stored_text
+from tenants.admin.panels import Panel, json_field, stored_text
 from tenants.admin.site import site
 
 
@@ -30,11 +30,12 @@ class TraceAdmin(OwnedAdmin):
         "best_score",
         "duration",
         "created_at",
-        "options",
+        "shown_options",
         "warnings",
         "timings",
         "served",
     )
+    shown_options = json_field("options", _("options"))
 
     def visible(self, actor: Actor) -> QuerySet[Trace]:
         return visible_traces(actor)

@@ -21,7 +21,7 @@ class CappedPaginator(Paginator):
 class VisibleRelatedFilter(admin.RelatedFieldListFilter):
     """Django's own offers every row of the related table."""
 
-    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, Any]]:
         return [(row.pk, str(row)) for row in model_admin.choosable(request, field.related_model)]
 
     def has_output(self) -> bool:

@@ -25,7 +25,7 @@ def test_a_resolved_item_leaves_the_queue(api):
     fill(api, "gold")
     client = signed_in(new_operator(api.tenant))
     [item] = listed(client, Conflict)
-    api.resolve(item.id, "keep")
+    api.resolve(item.id, "keep_existing")
     assert listed(client, Conflict) == []
     assert listed(client, Conflict, state="resolved") == [item]
 
