@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memories.language.chinese.claims import Context, Subject
-from memories.language.chinese.values import is_full_name, is_name_of_something, is_phrase, is_strict_noun
+from memories.language.chinese.values import is_abstract, is_full_name, is_name_of_something, is_phrase, is_strict_noun
 from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, first_wording, opening, prefix
 from memories.language.chinese.words import SIMPLIFIED, plain
 from memories.language.grammar.patterns import Match, Tokens
@@ -79,7 +79,7 @@ def thing(tokens: Tokens, context: Context, *, change: bool, lenient: bool = Fal
     """`lenient` is for a phrase that 的 and a known attribute have already shown to be a name."""
     determiner = prefix("determiner", tokens)
     phrase = tokens[determiner.end :] if determiner else tokens
-    if not phrase or not (is_phrase if lenient else is_name_of_something)(phrase) or closing("abstract", phrase):
+    if not phrase or not (is_phrase if lenient else is_name_of_something)(phrase) or is_abstract(phrase):
         return None
     name = " ".join(context.text(phrase).translate(SIMPLIFIED).split())
     entity = _known_thing(name, context, loosely=change or bool(determiner and determiner["pointed"]))

@@ -39,8 +39,13 @@ def is_name_of_something(tokens: Tokens) -> bool:
     )
 
 
+def is_abstract(tokens: Tokens) -> bool:
+    """A one-character entry counts only as a word of its own: 心 is abstract, 中心 is not."""
+    return len(closing("abstract", tokens)) > 1 or words(tokens)[-1].text in GRAMMAR.lexicon["abstract"]
+
+
 def is_noun(tokens: Tokens) -> bool:
-    if not is_name_of_something(tokens) or closing("abstract", tokens):
+    if not is_name_of_something(tokens) or is_abstract(tokens):
         return False
     found = words(tokens)
     return len(tokens) <= 2 or (found[-1].tag.startswith(NOUN_TAGS) or len(found) == 1 or len(tokens) <= 4)
