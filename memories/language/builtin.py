@@ -1,8 +1,8 @@
 """The extractor that needs no model: a small grammar for each language."""
 
 from datetime import datetime
-from importlib import import_module
 
+from memories.language import chinese, english
 from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Turn
 from memories.language.grammar.language import Discourse, Language
 from memories.language.grammar.masking import REDACTED
@@ -92,6 +92,4 @@ def _language_of(sentence: Sentence) -> Language:
     characters = sum(token.kind == "han" for token in sentence.tokens)
     words = sum(token.kind == "word" for token in sentence.tokens)
     starts_in_english = sentence.tokens[0].kind == "word" and words >= 3 and words >= characters
-    name = "chinese" if characters and not starts_in_english else "english"
-    language: Language = import_module(f"memories.language.{name}").LANGUAGE
-    return language
+    return chinese.LANGUAGE if characters and not starts_in_english else english.LANGUAGE

@@ -16,7 +16,7 @@ def past_state(reading: Reading) -> list[Fact]:
     tokens = reading.match.tokens
     if topic := class_within("topic_word", tokens[:5]):
         reading.scene.discourse.awaited = (reading.subject.entity, topic)
-    if tokens[0].norm != "used" or reading.negated:
+    if reading.negated or not (tokens[0].norm == "used" or finds("no_more", reading.scene.sentence.tokens)):
         return []
     words = stems(spell_out(tokens))
     held = reading.scene.held(reading.subject.entity)

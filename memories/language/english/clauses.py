@@ -76,6 +76,8 @@ def strip(tokens: Tokens, joiner: str = "") -> Clause:
     if LEXICON["greeting"].occurs_in(tokens[:first]):
         clause.marks.add("greeting")
     clause.words = tokens[first:last]
+    if any(token.norm in ("no", "nope", "*") for token in tokens[:first]):
+        clause.marks.add("correction")
     core = clause.words
     if caveat := finds("caveat", core, 2):
         core, clause.caveat = core[: caveat.start], core[caveat.start :]

@@ -19,7 +19,7 @@ def name_fact(subject: Subject, name: str, scene: Scene, *, renamed: bool = Fals
     entity = subject.entity
     if subject.relation in LEXICON["several"]:
         mistaken = [fact.entity for fact in scene.holding(old) if fact.key == "name"]
-        nameless = ":" in entity and not scene.held(entity, "name")
+        nameless = ":" in entity and not entity.endswith(":other") and not scene.held(entity, "name")
         if mistaken:
             entity = mistaken[0]
         elif not (nameless or (renamed and scene.held(entity, "name"))):
@@ -67,12 +67,27 @@ def _counted(reading: Reading, item: Match) -> list[tuple[Fact, Tokens]]:
     found = [
         (Fact(reading.subject, _count_key(relation), count, f"have {bare(words)}", negated=reading.negated), words)
     ]
-    if reading.subject == reading.scene.speaker and relation in LEXICON["several"]:
-        for given in list_items(item["names"]):
-            one = kin_subject(relation, "", reading.scene)
-            one = replace(one, entity=f"{one.entity.partition(':')[0]}:{bare(given).casefold()}")
-            found.append((Fact(one, "name", bare(given), f"is called {bare(given)}"), given))
-    return found
+    return found + _each_named(item, reading.scene) if reading.subject == reading.scene.speaker else found
+
+
+def names(reading: Reading) -> list[Fact]:
+    """ "My kids are Leo and Mia"."""
+    found = _each_named(reading.match, reading.scene)
+    facts = [fact for fact, _ in found]
+    share_evidence(facts, [name for _, name in found], reading.clause.tokens)
+    return facts
+
+
+def _each_named(match: Match, scene: Scene) -> list[tuple[Fact, Tokens]]:
+    one = kin_subject(LEXICON["relations"].canonical(match["relations"]) or "", "", scene)
+    base = one.entity.partition(":")[0]
+    return [
+        (
+            Fact(replace(one, entity=f"{base}:{bare(name).casefold()}"), "name", bare(name), f"is called {bare(name)}"),
+            name,
+        )
+        for name in list_items(match["names"])
+    ]
 
 
 def _single(reading: Reading, item: Match) -> list[tuple[Fact, Tokens]]:

@@ -51,9 +51,11 @@ def _read_clauses(clauses: Sequence[Clause], scene: Scene, result: Extraction) -
             return
         if clause.joiner in LEXICON["fresh_start"] or (unasserted == "question" and clause.joiner not in ("and", "or")):
             unasserted = ""
-        if not unasserted and (forget := read_forget(clause, scene)):
+        # In "it's easy to get lost and forget that", nothing is asked for.
+        addressed = not unasserted and not (scene.about_other and clause.joiner == "and")
+        if addressed and (forget := read_forget(clause, scene)):
             result.forgets.append(forget)
-        elif not unasserted and (facts := read_instruction(clause, scene)):
+        elif addressed and (facts := read_instruction(clause, scene)):
             _keep(facts, Clause(clause.tokens), scene, result)
         elif unasserted := unasserted or _mood(clause, asks):
             if unasserted != "question":

@@ -98,5 +98,6 @@ class Reading:
 
 
 def stems(text: str) -> set[str]:
-    words = (LEXICON["verb_form"].canonical(word) or word for word in norms(text) if word not in LEXICON["stop"])
-    return {word.removesuffix("s") for word in words if word[:1].isalnum()}
+    words = (word for word in norms(text) if word[:1].isalnum() and word not in LEXICON["stop"])
+    bases = (LEXICON["synonym"].canonical(word) or LEXICON["verb_form"].canonical(word) or word for word in words)
+    return {base.removesuffix("s") for base in bases}

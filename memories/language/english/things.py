@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from memories.language.english.changes import end
 from memories.language.english.clauses import Clause
 from memories.language.english.entities import find_holder, known_slot, thing_named
-from memories.language.english.family import name_fact
+from memories.language.english.family import name, name_fact, names
 from memories.language.english.people import relative, subject_of
 from memories.language.english.scene import Fact, Reading, Scene, Subject
 from memories.language.english.spelling import spell_out
@@ -100,7 +101,7 @@ def _unnamed_attribute(reading: Reading) -> list[Fact]:
     if alike := [fact for fact in held if same_shape(fact, value)]:
         return [valued(reading, holder, alike[0].key)] if len(alike) == 1 else []
     places = [fact.key for fact in held if fact.key in ("location", "region", "host", "room")]
-    if match["changed"] and len(places) == 1 and fits("specific", value):
+    if match["changed"] and len(places) == 1 and fits("place_name", value):
         return [valued(reading, holder, places[0])]
     owner = match["owner"][0].norm if match["owner"] else ""
     if not fits("quantity" if owner == "the" else "identifier", value) or not owner or holder.relation:
@@ -194,6 +195,9 @@ _STEPS: dict[str, Callable[[Reading], list[Fact]]] = {
     "attribute": _attribute,
     "withdrawn": _withdrawn,
     "contact": _contact,
+    "end": end,
+    "introduction": lambda reading: name(reading) if "greeting" in reading.clause.marks else [],
+    "names": names,
     "named": _named,
     "status": _status,
     "template": _template,

@@ -43,6 +43,8 @@ def tokenize(text: str) -> list[Token]:
 
 def norms(phrase: str) -> tuple[str, ...]:
     """The form in which a lexicon entry or a literal is compared with tokens."""
+    if phrase.isascii() and phrase.isalpha():
+        return (phrase.lower(),)
     return tuple(token.norm for token in _plain_tokens(phrase, 0, len(phrase)))
 
 
