@@ -1,4 +1,4 @@
-"""The built-in keys. Every language and extractor shares them, so a move told in Chinese ends a home told in English."""
+"""The built-in keys. All languages and extractors share them, so a move told in Chinese ends a home told in English."""
 
 from dataclasses import dataclass
 
