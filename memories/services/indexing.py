@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -84,7 +85,7 @@ def embed_missing(*, tenant_id: UUID) -> int:
     with tenant_scope(tenant_id):
         # In random order, so that texts which the model keeps refusing cannot hold up the rest.
         owed = SearchEntry.objects.filter(AWAITS_VECTOR, user__erased_at=None).order_by("?")
-        rows = list(owed.values_list("user", "memory", "message")[:SWEEP_ENTRIES])
+        rows: list[Any] = list(owed.values_list("user", "memory", "message")[:SWEEP_ENTRIES])
     memories: dict[UUID | None, set[UUID]] = defaultdict(set)
     messages: dict[UUID | None, set[UUID]] = defaultdict(set)
     for owner_id, memory_id, message_id in rows:
