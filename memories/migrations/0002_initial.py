@@ -579,6 +579,10 @@ class Migration(migrations.Migration):
             model_name="message",
             index=models.Index(fields=["user", "created_at"], name="message_by_user"),
         ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(fields=["namespace", "received_at"], name="message_to_drop"),
+        ),
         migrations.AddConstraint(
             model_name="message",
             constraint=models.UniqueConstraint(fields=("session", "position", "tenant"), name="message_position"),
@@ -609,6 +613,30 @@ class Migration(migrations.Migration):
                 name="memory_may_be_stale",
             ),
         ),
+        migrations.AddIndex(
+            model_name="memoryrecord",
+            index=models.Index(
+                condition=models.Q(("pinned", False), ("safety", False), ("status", "active")),
+                fields=["namespace", "decayed_at"],
+                name="memory_to_decay",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memoryrecord",
+            index=models.Index(
+                condition=models.Q(("expires_at__isnull", False), ("status__in", ["active", "archived", "pending"])),
+                fields=["tenant", "expires_at"],
+                name="memory_to_expire",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memoryrecord",
+            index=models.Index(
+                condition=models.Q(("compared", False), ("status", "active")),
+                fields=["tenant", "id"],
+                name="memory_to_compare",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="memoryrecord",
             constraint=models.UniqueConstraint(
@@ -621,5 +649,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="trace",
             index=models.Index(fields=["tenant", "id"], name="trace_by_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="trace",
+            index=models.Index(condition=models.Q(("counted", False)), fields=["tenant"], name="trace_to_count"),
         ),
     ]
