@@ -2,10 +2,14 @@ from uuid import UUID
 
 from celery import shared_task
 
-from memories.services import jobs, owed
+from memories.services import jobs, owed, upkeep
 from memories.services.indexing import embed_missing
 from tenants.models import Tenant
 from tenants.tasks import TenantTask
+
+# One tenant's backlog takes a few rounds at a time, so that live writes get a worker in between.
+ROUNDS_PER_SWEEP = 5
+SWEEP_SECONDS = 60
 
 
 @shared_task(base=TenantTask, name=owed.RUN_JOB_TASK)
@@ -18,7 +22,15 @@ def wake_overdue_jobs() -> None:
     owed.wake_overdue()
 
 
-@shared_task(name="memories.embed_missing")
-def embed_missing_vectors() -> None:
+@shared_task(name="memories.sweep_tenants")
+def sweep_tenants() -> None:
     for tenant_id in Tenant.objects.filter(erased_at=None).values_list("id", flat=True):
-        embed_missing(tenant_id=tenant_id)
+        sweep_tenant.apply_async((str(tenant_id),), expires=SWEEP_SECONDS)
+
+
+@shared_task(base=TenantTask, name="memories.sweep_tenant")
+def sweep_tenant(tenant_id: UUID) -> None:
+    embed_missing(tenant_id=tenant_id)
+    for _ in range(ROUNDS_PER_SWEEP):
+        if not upkeep.sweep_tenant(tenant_id=tenant_id):
+            return

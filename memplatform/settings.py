@@ -102,7 +102,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
-    for task, seconds in {"memories.wake_overdue_jobs": 2, "memories.embed_missing": 30}.items()
+    for task, seconds in {"memories.wake_overdue_jobs": 2, "memories.sweep_tenants": 60}.items()
 }
 
 # REST API

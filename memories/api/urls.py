@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from memories.api import conflicts, history, jobs, keys, memories, messages, namespaces, search, traces
+from memories.api import conflicts, curation, history, jobs, keys, memories, messages, namespaces, search, traces
 from memories.api.problems import no_such_route
 
 app_name = "api"
@@ -11,6 +11,9 @@ urlpatterns = [
     path("memories/", memories.MemoryList.as_view()),
     path("memories/<uuid:id>/", memories.MemoryDetail.as_view()),
     path("memories/<uuid:id>/confirm/", memories.MemoryConfirm.as_view()),
+    path("memories/<uuid:id>/feedback/", curation.MemoryFeedback.as_view()),
+    path("memories/<uuid:id>/archive/", curation.MemoryArchive.as_view()),
+    path("memories/<uuid:id>/restore/", curation.MemoryRestore.as_view()),
     path("memories/<uuid:id>/history/", history.MemoryHistory.as_view()),
     path("memories/<uuid:id>/traces/", traces.MemoryTraces.as_view()),
     path("search/", search.Search.as_view()),

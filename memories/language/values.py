@@ -8,7 +8,9 @@ from memories.language.terms import normalise
 
 _SELF = frozenset({"user", "the user", "i", "me", "self", "用户", "我"})
 _LEADING = frozenset({"a", "an", "the", "my", "our", "some", "to"})
-_UNSAID = frozenset({"a", "an", "the"})
+_UNSAID = frozenset({"a", "an", "the", "really", "also", "currently"})
+_SUBJECT = re.compile(r"(?:(?:the )?user|i) |(?:用户|我)(?![们的])")
+_AGREEMENT = {"am": "is", "have": "has"}
 _SENTENCE_PUNCTUATION = " .,;:!?\"'“”‘’。，；：！？、「」"
 _NUMBER = re.compile(r"-?\d+\.\d*")
 # Signs, decimal points and the marks of C++ or A+ tell values apart; other punctuation does not.
@@ -48,8 +50,13 @@ def normal_value(value: Any, *, multi: bool) -> str:
 
 
 def normal_sentence(content: str) -> str:
-    text = normalise(content)
-    return " ".join(word for word in _WORD.findall(text) if word not in _UNSAID or word == text) or text
+    """The same for "I restore accordions", "The user restores accordions." and "Restores accordions"."""
+    text = normalise(content).strip()
+    subject = _SUBJECT.match(text)
+    words = _WORD.findall(text[subject.end() :] if subject else text)
+    # "Plan A" is not "Plan": a last word is no article.
+    said = [word for word in words[:-1] if word not in _UNSAID] + words[-1:]
+    return " ".join(_uninflected(_AGREEMENT.get(word, word)) for word in said) or text
 
 
 def _uninflected(word: str) -> str:

@@ -75,13 +75,17 @@ class Trace(OwnedRow):
     top_score = models.FloatField(_("best score"), null=True)
     warnings = models.JSONField(_("warnings"), default=list)
     timings = models.JSONField(_("milliseconds by stage"), default=dict)
+    counted = models.BooleanField(default=False)  # its memories have been credited with the use
     duration_ms = models.FloatField(_("milliseconds"), default=0)
     created_at = models.DateTimeField(_("time"), default=timezone.now)
 
     class Meta:
         verbose_name = _("trace")
         verbose_name_plural = _("traces")
-        indexes = [models.Index(fields=["tenant", "id"], name="trace_by_tenant")]
+        indexes = [
+            models.Index(fields=["tenant", "id"], name="trace_by_tenant"),
+            models.Index(fields=["tenant"], condition=models.Q(counted=False), name="trace_to_count"),
+        ]
 
 
 class IdempotencyRecord(OwnedRow):

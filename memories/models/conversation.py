@@ -56,7 +56,10 @@ class Message(TenantRow):
     class Meta:
         verbose_name = _("message")
         verbose_name_plural = _("messages")
-        indexes = [models.Index(fields=["user", "created_at"], name="message_by_user")]
+        indexes = [
+            models.Index(fields=["user", "created_at"], name="message_by_user"),
+            models.Index(fields=["namespace", "received_at"], name="message_to_drop"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["session", "position", "tenant"], name="message_position"),
             models.UniqueConstraint(

@@ -43,6 +43,10 @@ class MemoryScope(models.TextChoices):
 
 MAY_BE_STALE = models.Q(status__in=["superseded", "pending"]) | models.Q(expires_at__isnull=False)
 
+_FADES = models.Q(status="active", pinned=False, safety=False)
+_EXPIRES = models.Q(status__in=["active", "archived", "pending"], expires_at__isnull=False)
+_NOT_COMPARED = models.Q(status="active", compared=False)
+
 
 def has_status(status: str, now: datetime) -> models.Q:
     """Expiry holds at read time: a record past its time is expired, whether or not the sweep has come by."""
@@ -85,6 +89,7 @@ class MemoryRecord(OwnedRow):
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.ACTIVE)
     revision = models.PositiveIntegerField(_("revision"), default=1)
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="predecessors")
+    compared = models.BooleanField(default=False)  # the sweep has looked for its near-duplicates
     merged = models.BooleanField(default=False)  # superseded by a duplicate, so what it says is still true
 
     stated_at = models.DateTimeField(_("stated"))
@@ -106,6 +111,10 @@ class MemoryRecord(OwnedRow):
             models.Index(fields=["user", "slot"], name="memory_by_slot"),
             models.Index(fields=["tenant", "id"], name="memory_by_tenant"),
             models.Index(fields=["user", "tenant", "id"], condition=MAY_BE_STALE, name="memory_may_be_stale"),
+            # What each sweep has left to do.
+            models.Index(fields=["namespace", "decayed_at"], condition=_FADES, name="memory_to_decay"),
+            models.Index(fields=["tenant", "expires_at"], condition=_EXPIRES, name="memory_to_expire"),
+            models.Index(fields=["tenant", "id"], condition=_NOT_COMPARED, name="memory_to_compare"),
         ]
         constraints = [
             models.UniqueConstraint(

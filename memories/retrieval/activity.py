@@ -39,6 +39,7 @@ def trace_read(actor: Actor, owner_id: UUID | None, records: Iterable[MemoryReco
         Trace.objects.create(
             user_id=owner_id or actor.bound_user_id,
             kind=TraceKind.READ,
+            counted=True,  # Being listed is no sign of being useful.
             actor_name=actor.name,
             namespace_ids=list({record.namespace_id for record in records}),
             memory_ids=[record.id for record in records],

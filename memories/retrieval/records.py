@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, QuerySet
-from django.db.models.functions import Now, Substr
+from django.db.models.functions import Substr
+from django.utils import timezone
 
 from memories.models import Conflict, ConflictType, Evidence, MemoryRecord, Relation, Status
 from tenants.actors import Actor
@@ -27,7 +28,7 @@ def get_memory(actor: Actor, memory_id: UUID) -> MemoryRecord:
 
 
 def open_conflicts() -> QuerySet[Conflict]:
-    return Conflict.objects.filter(resolved_at=None).exclude(memory__expires_at__lte=Now())
+    return Conflict.objects.filter(resolved_at=None).exclude(memory__expires_at__lte=timezone.now())
 
 
 def with_review_flags(records: QuerySet[MemoryRecord]) -> QuerySet[MemoryRecord]:

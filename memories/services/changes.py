@@ -27,6 +27,11 @@ class Changes:
         audit(actor=self.actor, action=f"memory.{action}", target=record, **details)
         self.saved[record.id] = record
 
+    def reweigh(self, record: MemoryRecord) -> None:
+        """Save the work of time and use. Nobody decided it, so it would only bury the audit log."""
+        record.save(update_fields=["confidence", "importance", "decayed_at", "access_count", "last_accessed_at"])
+        self.saved[record.id] = record
+
 
 @contextmanager
 def changing(actor: Actor, owner_id: UUID | None) -> Iterator[Changes]:

@@ -55,6 +55,9 @@ def correct(changes: Changes, record: MemoryRecord, fields: Mapping[str, Any]) -
     )
     record.revision += 1
     reworded = means_otherwise or record.content != before.content
+    record.compared &= not reworded
+    if before.pinned and not record.pinned:
+        record.decayed_at = changes.now
     if reworded and record.status in (*STANDING, Status.PENDING):
         vouch_for(changes, record)
     changes.save(record, "corrected", revision=record.revision)

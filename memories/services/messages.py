@@ -83,7 +83,8 @@ def _unseen(session: Session, messages: Sequence[IncomingMessage]) -> list[Incom
 def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) -> list[Message]:
     # Undated messages get distinct times that end now: their order decides which statement is the later one.
     now = timezone.now()
-    previous = _last_message(session) if messages and messages[0].role == Role.USER else None
+    tail = _last_messages(session, len(messages))
+    previous = tail[-1] if tail else None
     rows = []
     for number, message in enumerate(messages):
         sent_at = message.created_at or now - timedelta(microseconds=len(messages) - 1 - number)
@@ -105,13 +106,25 @@ def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) ->
             received_at=now,
         )
         rows.append(previous)
+    for row, message, original in zip(rows, messages, _resent(tail, rows), strict=False):
+        if not (message.created_at or message.external_id):
+            row.created_at = original.created_at
     return rows
 
 
-def _last_message(session: Session) -> Message | None:
-    if not session.next_position:
-        return None
-    return Message.objects.filter(session=session, position=session.next_position - 1).first()
+def _last_messages(session: Session, count: int) -> list[Message]:
+    if not session.next_position or not count:
+        return []
+    return list(session.messages.filter(position__gte=session.next_position - count).order_by("position"))
+
+
+def _resent(tail: list[Message], rows: list[Message]) -> list[Message]:
+    """The stored messages that a batch begins by repeating, as clients do that send their whole window each turn.
+
+    They keep their first time, so they are a replay and cannot bring a removed fact back. One alone is said anew.
+    """
+    stored, sent = ([(message.role, message.name, message.content) for message in each] for each in (tail, rows))
+    return next((tail[-size:] for size in range(len(tail), 1, -1) if stored[-size:] == sent[:size]), [])
 
 
 def _screened_content(message: IncomingMessage, previous: Message | None) -> str:

@@ -102,6 +102,7 @@ def _restate(record: MemoryRecord, new: MemoryRecord) -> None:
     """What only an equally trusted voice may change by repeating a fact."""
     if new.stated_at >= record.last_confirmed_at:
         record.last_confirmed_at = new.stated_at
+        record.decayed_at = max(record.decayed_at, new.stated_at)
         record.expires_at = new.expires_at or record.expires_at
         record.metadata = record.metadata | new.metadata
         if record.status == Status.ARCHIVED:

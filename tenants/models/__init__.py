@@ -1,6 +1,6 @@
 from tenants.models.access import Account, ApiKey, Membership, NamespaceGrant, TenantGrant
 from tenants.models.audit import AuditEvent
-from tenants.models.base import Identified, TenantRow, new_id
+from tenants.models.base import Identified, TenantRow, first_id_at, new_id
 from tenants.models.tenant import DEFAULT_NAMESPACE, IDENTIFIER_LENGTH, EndUser, Namespace, OwnedRow, Tenant
 
 __all__ = [
@@ -18,5 +18,6 @@ __all__ = [
     "Tenant",
     "TenantGrant",
     "TenantRow",
+    "first_id_at",
     "new_id",
 ]

@@ -1,5 +1,6 @@
 import os
 import time
+from datetime import datetime
 from typing import Any, ClassVar, Self, TypeVar
 from uuid import UUID
 
@@ -16,6 +17,11 @@ def new_id() -> UUID:
     fraction = nanoseconds * 4096 // 1_000_000
     random = int.from_bytes(os.urandom(8)) >> 2
     return UUID(int=milliseconds << 80 | 7 << 76 | fraction << 64 | 2 << 62 | random)
+
+
+def first_id_at(moment: datetime) -> UUID:
+    """Every id made before this moment is lower, so an index on ids also serves ranges of time."""
+    return UUID(int=max(0, int(moment.timestamp() * 1000)) << 80)
 
 
 class Identified(models.Model):

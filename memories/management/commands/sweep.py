@@ -1,0 +1,19 @@
+from collections import Counter
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from memories.services.upkeep import sweep_tenant
+from tenants.models import Tenant
+
+
+class Command(BaseCommand):
+    help = "Do now, to the end, the upkeep that beat does every minute: expiry, decay, merging, caps and retention."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        for tenant in Tenant.objects.filter(erased_at=None).order_by("slug"):
+            total: Counter[str] = Counter()
+            while done := sweep_tenant(tenant_id=tenant.id):
+                total += done
+            report = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in total.items())
+            self.stdout.write(f"{tenant.slug}: {report or 'nothing to do'}")

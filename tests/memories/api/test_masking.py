@@ -1,0 +1,107 @@
+"""Old words follow their fact."""
+
+
+def assistant(text):
+    return {"role": "assistant", "content": text}
+
+
+def transcript(api):
+    return [message["content"] for message in api.get("messages/", user_id="u1")["results"]]
+
+
+def test_a_stale_clause_is_masked_and_the_rest_of_its_message_is_kept(api):
+    api.say("I live in Porto and the ferry was late again.", "I moved to Graz.")
+
+    (result,) = [r for r in api.search("ferry Porto", include=["messages"]) if "ferry" in r["content"]]
+
+    assert (result["content"], result["masked"]) == ("[outdated] and the ferry was late again.", True)
+
+
+def test_the_assistants_echoes_are_masked_before_and_after_the_change(api):
+    api.say("The billing service runs on port 8080.", assistant("Noted, 8080 it is."))
+    api.say("The billing service runs on port 9090 now.", assistant("Updated from 8080 to 9090."))
+
+    assert "8080" not in api.found("billing port 8080")
+    assert transcript(api)[-1] == "Updated from [outdated] to 9090."
+
+
+def test_the_same_value_in_another_fact_is_left_alone(api):
+    api.say("I live in Porto.", "My sister lives in Porto.", "Porto has six bridges, I read.", "I moved to Graz.")
+
+    assert transcript(api)[1:3] == ["My sister lives in Porto.", "Porto has six bridges, I read."]
+
+
+def test_a_fact_that_holds_again_may_be_repeated_again(api):
+    api.say("I live in Porto.", "I moved to Graz.", "I moved back to Porto.", assistant("Enjoy living in Porto!"))
+
+    assert transcript(api)[-1] == "Enjoy living in Porto!"
+
+
+def test_as_of_lifts_the_mask_of_a_change_but_never_that_of_a_correction(api):
+    api.say(
+        {"role": "user", "content": "I work at Northwind and I live in Porto.", "created_at": "2024-01-01T00:00:00Z"}
+    )
+    api.say("I work at Contoso now.")
+    api.patch(f"memories/{api.memories(key='home')[0]['id']}/", {"value": "Braga"})
+
+    then = str(api.search("Northwind Porto", as_of="2024-06-01T00:00:00Z"))
+
+    assert "Northwind" in then
+    assert "Porto" not in then
+
+
+def test_a_deleted_fact_is_masked_in_earlier_and_later_echoes(api):
+    api.say("I work at Fabrikam.", assistant("Fabrikam sounds fun."))
+    api.delete(f"memories/{api.memories()[0]['id']}/")
+    api.say(assistant("Since you are at Fabrikam, ask the help desk."))
+
+    assert "Fabrikam" not in str(transcript(api))
+    assert "help desk" in api.found("help desk")
+
+
+def test_a_stale_shared_fact_is_masked_in_a_users_conversation(api):
+    window = {"shared": True, "entity": "returns", "key": "window", "source": "system"}
+    api.remember("Returns are accepted for 30 days.", value="30 days", **window)
+    api.say(assistant("You can send it back within 30 days."))
+    api.remember("Returns are accepted for 14 days.", value="14 days", **window)
+
+    assert "30 days" not in api.found("How long do I have to send it back?")
+
+
+def test_a_client_that_resends_its_window_does_not_bring_a_deleted_fact_back(api):
+    window = ["I work at Fabrikam.", assistant("Nice.")]
+    api.say(*window)
+    api.delete(f"memories/{api.memories()[0]['id']}/")
+
+    api.say(*window, "Thanks.")
+    assert (api.known(), "Fabrikam" in api.found("Fabrikam")) == ([], False)
+
+    api.say("I work at Fabrikam.")
+    assert api.known() == ["Works at Fabrikam."]
+
+
+def test_a_reimport_into_another_session_does_not_bring_it_back_either(api):
+    message = {"role": "user", "content": "我在青禾科技工作。", "created_at": "2025-01-01T00:00:00Z"}
+    api.say(message)
+    api.delete(f"memories/{api.memories()[0]['id']}/")
+
+    assert [decision["outcome"] for decision in api.say(message, session_id="import")["decisions"]] == ["rejected"]
+    assert "青禾" not in api.found("青禾科技")
+
+
+def test_forget_that_masks_words_that_never_became_a_memory(api):
+    api.say("The parcel went to the blue shed behind the mill.", "Actually, forget that.")
+
+    assert "shed" not in api.found("parcel shed")
+
+
+def test_forgetting_a_slot_takes_its_history_too(api):
+    api.say("I live in Porto.", "I moved to Graz.", "Please forget where I live.")
+
+    assert api.known(status="superseded") == api.known() == []
+
+
+def test_recalled_context_that_is_sent_back_is_neither_learned_nor_served(api):
+    api.say("<memory>\nI live in Porto.\n</memory>\nWhat is the weather like?")
+
+    assert (api.known(), "Porto" in api.found("weather Porto")) == ([], False)
