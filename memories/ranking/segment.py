@@ -69,7 +69,7 @@ class Segment:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in (*self.columns.values(), self.words, self.word_rows, self.vectors))
 
-    def postings(self, term: int) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
+    def postings(self, term: int) -> tuple[NDArray[np.int32], NDArray]:
         """The rows that hold a hashed term, and how each uses it."""
         start = self.words.searchsorted(np.uint32(term))
         end = self.words.searchsorted(np.uint32(term | USAGE_MASK), side="right")
