@@ -1,7 +1,9 @@
 """Typed reads of environment variables. An empty variable counts as unset."""
 
+import json
 import os
 from pathlib import Path
+from typing import Any
 
 from memplatform.errors import StartupError
 
@@ -33,6 +35,16 @@ def flag(name: str) -> bool:
     if value not in {"1", "true", "yes", "0", "false", "no"}:
         raise StartupError(f"{name} must be true or false, not {value!r}.")
     return value in {"1", "true", "yes"}
+
+
+def json_object(name: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text(name, "{}"))
+    except ValueError:
+        value = None
+    if not isinstance(value, dict):
+        raise StartupError(f"{name} must be a JSON object.")
+    return value
 
 
 def data_dir() -> Path:

@@ -5,16 +5,15 @@ import time
 from collections.abc import Sequence
 from http import HTTPStatus
 
-import httpx
 import numpy as np
 
 from memories.providers.embedder import EmbedderUnavailable, Vectors, unit_rows
+from memories.providers.endpoint import Endpoint, EndpointError
 from memories.providers.prefixes import prefixes_for
 
 # The whole of one request. Someone is waiting for a query; passages are embedded in the background.
 QUERY_SECONDS = 5.0
 PASSAGE_SECONDS = 30.0
-CONNECT_SECONDS = 2.0
 PAUSE_SECONDS = 5.0
 LONGEST_TEXT = 2000
 REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
@@ -27,8 +26,10 @@ class InputRefused(EmbedderUnavailable):
 class RemoteEmbedder:
     def __init__(self, *, url: str, model: str, api_key: str, dimensions: int | None, batch: int) -> None:
         self.model_id = f"{model}@{dimensions}" if dimensions else model
-        self._url = _embeddings_url(url)
-        self._client = httpx.Client(headers={"Authorization": f"Bearer {api_key}"} if api_key else {})
+        try:
+            self._endpoint = Endpoint(base_url=url, path="/embeddings", api_key=api_key)
+        except EndpointError as error:
+            raise EmbedderUnavailable(f"The embedding URL {error}.") from None
         # vLLM refuses `dimensions` for most models, so it is sent only when the operator asks for it.
         self._options = {"model": model, "encoding_format": "float"} | (
             {"dimensions": dimensions} if dimensions else {}
@@ -76,27 +77,14 @@ class RemoteEmbedder:
         return np.stack(rows)
 
     def _post(self, batch: list[str], seconds: float) -> bytes:
-        deadline = time.monotonic() + seconds
-        timeout = httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
-        body = bytearray()
         try:
-            with self._client.stream(
-                "POST", self._url, json=self._options | {"input": batch}, timeout=timeout
-            ) as reply:
-                if reply.status_code != HTTPStatus.OK:
-                    # The reply's body is left out, as it may quote the text.
-                    failure = InputRefused if reply.status_code in REFUSALS else EmbedderUnavailable
-                    raise failure(f"The embedding endpoint answered HTTP {reply.status_code}.")
-                # A busy server may send blank lines for minutes, which no read timeout catches.
-                for chunk in reply.iter_bytes():
-                    if time.monotonic() > deadline:
-                        raise httpx.ReadTimeout("past the deadline")
-                    body += chunk
-        except httpx.TimeoutException:
-            raise EmbedderUnavailable("The embedding endpoint did not answer in time.") from None
-        except httpx.HTTPError as error:
-            raise EmbedderUnavailable(f"The embedding endpoint cannot be reached ({type(error).__name__}).") from None
-        return bytes(body)
+            reply = self._endpoint.post(self._options | {"input": batch}, seconds=seconds)
+        except EndpointError as error:
+            raise EmbedderUnavailable(f"The embedding endpoint {error}.") from None
+        if reply.status != HTTPStatus.OK:
+            failure = InputRefused if reply.status in REFUSALS else EmbedderUnavailable
+            raise failure(f"The embedding endpoint answered HTTP {reply.status}.")
+        return reply.body
 
     def _read_vectors(self, body: bytes, count: int) -> Vectors:
         try:
@@ -117,10 +105,3 @@ class RemoteEmbedder:
         rows = unit_rows(vectors)
         self._dimensions = rows.shape[1]
         return rows
-
-
-def _embeddings_url(base: str) -> httpx.URL:
-    url = httpx.URL(base)
-    if url.scheme not in ("http", "https") or not url.host:
-        raise EmbedderUnavailable("The embedding URL must start with http:// or https:// and name a host.")
-    return url.copy_with(path=url.path.rstrip("/").removesuffix("/embeddings") + "/embeddings")
