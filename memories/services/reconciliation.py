@@ -8,6 +8,7 @@ from uuid import UUID
 
 from memories.models import (
     EXPIRABLE,
+    STANDING,
     Conflict,
     ConflictType,
     Derivation,
@@ -20,8 +21,8 @@ from memories.rules.belief import corroborated
 from memories.rules.reconcile import Decision, Outcome, Reason, decide
 from memories.services.changes import Changes
 from memories.services.queue import close_conflicts, open_conflict
-from memories.services.slots import ENDED, LoadedSlot, assign_seat, claim_of, live_mates, load_slot, slot_mates
-from memories.services.transitions import expire_overdue, take_seat
+from memories.services.slots import LoadedSlot, assign_seat, claim_of, live_mates, load_slot, periods_in_seat
+from memories.services.transitions import expire_overdue, make_room_in_history, take_seat
 from tenants.rights import trust
 
 CONFLICT_TYPES = {Reason.NEEDS_APPROVAL: ConflictType.APPROVAL, Reason.NOT_UNIQUE: ConflictType.UNIQUENESS}
@@ -93,6 +94,8 @@ def _hear_again(changes: Changes, record: MemoryRecord, new: MemoryRecord, decis
             _restate(record, new)
             close_conflicts(changes, record, "said_again", [ConflictType.RECONFIRMATION])
         changes.save(record, "corroborated")
+        if record.status in STANDING and record.valid_from == new.valid_from:
+            make_room_in_history(changes, record)
     if decision.outcome != Outcome.PENDING:
         return None
     return Conflict.objects.filter(memory=record, resolved_at=None).values_list("id", flat=True).first()
@@ -135,20 +138,20 @@ def _add(changes: Changes, new: MemoryRecord, decision: Decision, loaded: Loaded
 
 
 def _file_in_history(changes: Changes, new: MemoryRecord, decision: Decision) -> MemoryRecord:
-    """Fit a late arrival between the values that were stated before and after it."""
-    held = slot_mates(new).filter(seat=new.seat, status__in=[Status.ACTIVE, Status.ARCHIVED, *ENDED], merged=False)
-    before = held.filter(stated_at__lte=new.stated_at).order_by("stated_at", "id").last()
-    after = held.filter(stated_at__gt=new.stated_at).order_by("stated_at", "id").first()
+    """Fit a late arrival between the values that held before and after it."""
+    before = periods_in_seat(new).filter(valid_from__lte=new.valid_from).order_by("valid_from").last()
+    after = periods_in_seat(new).filter(valid_from__gt=new.valid_from).order_by("valid_from").first()
     if before and before.status == Status.SUPERSEDED and claim_of(before).says_the_same(claim_of(new)):
         return before
-    successor = after.id if after else decision.rivals[0].id if decision.rivals else None
-    new.status, new.superseded_by_id = Status.SUPERSEDED, successor
-    new.valid_to = max(new.valid_from, after.valid_from) if after else new.valid_from
+    ends_nothing = before and (
+        before.status in STANDING or (new.negated and claim_of(before).value != claim_of(new).value)
+    )
+    new.status = Status.SUPERSEDED
+    new.superseded_by_id = after.id if after else decision.rivals[0].id if decision.rivals else None
+    new.valid_to = after.valid_from if after and not ends_nothing else new.valid_from
     changes.save(new, "backfilled", reason=decision.reason.value)
-    if after and before and before.status == Status.SUPERSEDED and before.valid_to:
-        before.valid_to = max(before.valid_from, min(before.valid_to, new.valid_from))
-        before.superseded_by_id = new.id
-        changes.save(before, "superseded", by=str(new.id))
+    if new.valid_to > new.valid_from:
+        make_room_in_history(changes, new)
     return new
 
 

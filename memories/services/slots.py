@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from memories.digests import digest
 from memories.language.values import normal_entity, normal_key, normal_sentence, normal_value
@@ -65,6 +65,12 @@ def claim_of(record: MemoryRecord, also_said_at: tuple[datetime, ...] = ()) -> C
 def slot_mates(record: MemoryRecord) -> QuerySet[MemoryRecord]:
     mates = MemoryRecord.objects.filter(user=record.user_id, namespace=record.namespace_id, slot=record.slot)
     return mates.exclude(id=record.id)
+
+
+def periods_in_seat(record: MemoryRecord) -> QuerySet[MemoryRecord]:
+    """The other records that have held its seat for some time, or hold it now."""
+    held = slot_mates(record).filter(seat=record.seat, status__in=[*STANDING, *ENDED])
+    return held.filter(Q(valid_to=None) | Q(valid_to__gt=F("valid_from")))
 
 
 def live_mates(record: MemoryRecord) -> list[MemoryRecord]:

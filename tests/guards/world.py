@@ -42,6 +42,8 @@ def build_world():
     dispute = api.remember(f"The gateway is {MARKER}-2.", value=f"{MARKER}-2", source="tool", **gateway)
     child = api.remember(f"Deploys go through {MARKER}.", derived_from=[memory["id"]], **PLACE)["memory"]
     api.delete(f"memories/{child['id']}/")
+    archived = api.remember(f"Once visited {MARKER}.", **PLACE)["memory"]
+    api.post(f"memories/{archived['id']}/archive/")
     with tenant_scope(api.tenant.id):
         Job.objects.filter(id=job["id"]).update(status=JobStatus.FAILED)
 
@@ -51,6 +53,7 @@ def build_world():
         "job": job["id"],
         "message": job["message_ids"][0],
         "memory": memory["id"],
+        "archived": archived["id"],
         "conflict": dispute["conflict_id"],
         "trace": api.get("traces/", user_id=USER)["results"][0]["id"],
     }

@@ -1,4 +1,4 @@
-"""Reinforcement by use. It is counted from the traces afterwards, so that a search takes no lock and changes no memory."""
+"""Reinforcement by use, counted from the traces afterwards, so that a search takes no lock and changes no memory."""
 
 from collections import Counter
 from uuid import UUID
