@@ -48,7 +48,7 @@ KEYS: dict[str, Key] = {
     "project": Key(multi=True, importance=0.6),
     "habit": Key(multi=True),
     "goal": Key(multi=True, importance=0.6),
-    "plan": Key(kind="event", multi=True, importance=0.6),
+    "upcoming": Key(kind="event", multi=True, importance=0.6),
     "event": Key(kind="event", multi=True, importance=0.4),
     "answer_length": Key(kind="instruction", importance=0.9, profile=True),
     "answer_language": Key(kind="instruction", importance=0.9, profile=True),

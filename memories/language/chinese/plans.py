@@ -22,10 +22,10 @@ def read_plan(frame: Frame, context: Context) -> Parse | None:
     if (period and period.last < context.today) or (period and happened and period.first <= context.today):
         key = "event" if _is_milestone(action) else ""
     elif period:
-        key = "plan" if _is_undertaking(action) and (frame.subject.said or intends or _is_notable(action)) else ""
+        key = "upcoming" if _is_undertaking(action) and (frame.subject.said or intends or _is_notable(action)) else ""
     else:
         resolved = has("resolve", lead) and frame.subject.said and _is_undertaking(action) and len(action) > 1
-        key = "plan" if resolved and "的" not in plain(action[:3]) else ""
+        key = "upcoming" if resolved and "的" not in plain(action[:3]) else ""
     if not key:
         return None
     when = "".join(context.dated_text([token], past=happened) for token in lead if token.norm == DATE)
@@ -34,7 +34,7 @@ def read_plan(frame: Frame, context: Context) -> Parse | None:
     )
     gap = " " if when[-1:].isdigit() and clock[:1].isdigit() else ""
     what = context.dated_text(action, past=happened)
-    verb = "计划" if key == "plan" and not opening("appointment_verb", action) else ""
+    verb = "计划" if key == "upcoming" and not opening("appointment_verb", action) else ""
     ending = "了" if key == "event" and has("completed", frame.clause.tail) and "了" not in what else ""
     said = f"{when}{gap}{clock}{hedge(lead, context)}{verb}{what}{ending}"
     value = f"{what}（{period.label}）" if period and key == "event" else what

@@ -15,7 +15,7 @@ UNDATED_PLAN_LIFE = timedelta(days=180)
 def candidate(claim: Claim, context: Context) -> Candidate:
     fields: dict[str, Any] = {"hedged": True, "confidence": HEDGED_CONFIDENCE} if claim.hedge else {}
     sent_at = context.sentence.turn.sent_at
-    if claim.key == "plan" and not claim.negated:
+    if claim.key == "upcoming" and not claim.negated:
         last = claim.period.last if claim.period else sent_at.date() + UNDATED_PLAN_LIFE
         fields["expires_at"] = datetime.combine(last, time.max, sent_at.tzinfo)
     if claim.key.startswith("favorite_") or claim.key in ("seat", "theme"):

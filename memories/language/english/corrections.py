@@ -43,7 +43,7 @@ def _target(reading: Reading) -> Held | None:
     if reading.old:
         when = scene.when(reading.old, past=False)
         return next(iter(scene.holding(when.value if when else bare(reading.old))), None)
-    recent = [fact for fact in reversed(scene.discourse.earlier[-3:]) if fact.key not in ("event", "plan")]
+    recent = [fact for fact in reversed(scene.discourse.earlier[-3:]) if fact.key not in ("event", "upcoming")]
     if shape_of(value) != "words":
         alike = [fact for fact in recent or scene.held() if not fact.multi and same_shape(fact, value)]
         return alike[0] if alike and (recent or len(alike) == 1) else None

@@ -86,5 +86,5 @@ def _fill(reading: Reading, value: Tokens, spec: Mapping[str, Any]) -> Fact:
         ended=spec.get("ended", False),
         worded=spec.get("worded", False),
         when=when,
-        lapses=key == "plan",
+        lapses=key == "upcoming",
     )

@@ -170,7 +170,7 @@ def appointment(reading: Reading) -> list[Fact]:
     scene, words = reading.scene, _without_adjectives(reading.match["thing"])
     when = scene.when(reading.match.tokens, past=False)
     if when is None or reading.subject != scene.speaker:
-        return [Fact(reading.subject, "plan", said(reading), said(reading), when=when, lapses=True)]
+        return [Fact(reading.subject, "upcoming", said(reading), said(reading), when=when, lapses=True)]
     thing = thing_named(words, scene, loosely=False, owned=True)
     say = said(reading).replace("have got ", "have ", 1)
     return [
