@@ -5,6 +5,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from memories.services.learning import get_extractor
 from memplatform.database import disconnect
 from memplatform.datadir import DataDir
 from memplatform.embedded.servers import broker_is_embedded, database_is_embedded
@@ -15,6 +16,7 @@ from tenants.isolation import require_row_security
 def require_safe_to_serve() -> None:
     if missing := settings.MEMPLATFORM_MISSING_SECRETS:
         raise ImproperlyConfigured(f"Set {' and '.join(missing)}, or let `memplatform up` generate them.")
+    get_extractor()
     if (
         broker_is_embedded()
         and not database_is_embedded()

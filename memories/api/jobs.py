@@ -32,6 +32,14 @@ class SkippedSerializer(serializers.Serializer[Any]):
     end = serializers.IntegerField()
 
 
+class ExtractionSerializer(serializers.Serializer[Any]):
+    extractor = serializers.CharField(
+        allow_blank=True, help_text="`builtin`, `llm`, a custom name, or empty if none ran."
+    )
+    prompt_tokens = serializers.IntegerField()
+    completion_tokens = serializers.IntegerField()
+
+
 class JobSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     job_id = serializers.UUIDField()
@@ -41,6 +49,7 @@ class JobSerializer(serializers.Serializer[Any]):
     duplicates = serializers.IntegerField(help_text="How many were left out, as their external_id was seen before.")
     decisions = DecisionSerializer(many=True, required=False, help_text="Present once the job has completed.")
     skipped = SkippedSerializer(many=True, required=False, help_text="Words that were read and not kept, and why.")
+    extraction = ExtractionSerializer(allow_null=True)
     warnings = serializers.ListField(child=serializers.CharField())
     error = serializers.CharField(allow_null=True)
     attempts = serializers.IntegerField()
@@ -55,6 +64,7 @@ def present_job(actor: Actor, job: Job) -> dict[str, Any]:
         "job_id": job.id,
         "message_ids": job.payload.get("message_ids", []),
         "duplicates": job.payload.get("duplicates", 0),
+        "extraction": job.payload.get("extraction"),
         "error": job.error or None,
     }
     for name in ("kind", "status", "warnings", "attempts", "timings", "created_at", "finished_at"):

@@ -94,6 +94,10 @@ class Extraction:
     candidates: list[Candidate] = field(default_factory=list)
     forgets: list[Forget] = field(default_factory=list)
     dropped: list[Dropped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # shown on the job, so never the user's text
+    extractor: str = ""  # set by an extractor that handed the work to another
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
 
 
 class Extractor(Protocol):

@@ -90,7 +90,8 @@ def _attempt(job: Job) -> None:
             return
         with watch.stage("reconcile"):
             job.decisions = apply_reading(changes, reading)
-        job.warnings, job.timings = [*warnings, *reading.warnings], watch.timings
+        job.warnings, job.timings = [*warnings, *reading.extraction.warnings], watch.timings
+        job.payload["extraction"] = reading.usage
         job.status, job.error, job.finished_at = JobStatus.COMPLETED, "", timezone.now()
         job.save()
     # After the commit and its embedding, so that whoever waits finds the new memories fully searchable.

@@ -5,12 +5,16 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from memories.language.builtin import BuiltinExtractor
 from memories.language.echoes import blank_recalled
 from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Extractor, Forget, KnownFact, Span, Turn
+from memories.language.llm.extractor import LlmExtractor
 from memories.language.values import value_text
+from memories.llm import get_chat_model
 from memories.models import Job, MemoryRecord, Message, Role, Status, has_status
 from memories.services.changes import Changes
 from memories.services.forgetting import forget
@@ -27,14 +31,29 @@ class Reading:
     messages: list[Message] = field(default_factory=list)  # context first, as in the batch
     first_new: int = 0
     extraction: Extraction = field(default_factory=Extraction)
-    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def usage(self) -> dict[str, Any]:
+        return {name: getattr(self.extraction, name) for name in ("extractor", "prompt_tokens", "completion_tokens")}
 
     def locate(self, span: Span) -> MessageSpan:
         return MessageSpan(self.messages[span.turn].id, span.start, span.end)
 
 
 def get_extractor() -> Extractor:
-    extractor: Extractor = import_string(settings.MEMPLATFORM_EXTRACTOR)()
+    """Also called at start-up, so that a wrong setting stops the process instead of failing every job."""
+    model = get_chat_model()
+    path = settings.MEMPLATFORM_EXTRACTOR
+    if not path:
+        return LlmExtractor(model) if model else BuiltinExtractor()
+    try:
+        extractor: Extractor = import_string(path)()
+    except (ImportError, TypeError, ValueError) as error:
+        raise ImproperlyConfigured(
+            f"MEMPLATFORM_EXTRACTOR must be the dotted path of a class that takes no arguments, not {path!r}: {error}"
+        ) from error
+    if not callable(getattr(extractor, "extract", None)) or not isinstance(getattr(extractor, "name", None), str):
+        raise ImproperlyConfigured(f"MEMPLATFORM_EXTRACTOR: {path} needs a `name` and an `extract(batch)` method.")
     return extractor
 
 
@@ -51,7 +70,9 @@ def read_messages(job: Job, message_ids: list[UUID]) -> Reading:
         known = known_facts(job.user_id, job.namespace_id)
     reading = Reading([*context, *new], first_new=len(context))
     turns = tuple(Turn(m.role, blank_recalled(m.content), m.local_time, m.name) for m in reading.messages)
-    reading.extraction = get_extractor().extract(Batch(turns, reading.first_new, known))
+    extractor = get_extractor()
+    reading.extraction = extractor.extract(Batch(turns, reading.first_new, known))
+    reading.extraction.extractor = reading.extraction.extractor or extractor.name
     return reading
 
 

@@ -104,3 +104,12 @@ def _reply(answer, request):
         "choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": answer.finish_reason}],
         "usage": {"prompt_tokens": 100, "completion_tokens": 20},
     }
+
+
+def fact(quote, key, value, content, action="affirm", **members):
+    return {"quote": quote, "action": action, "entity": "", "key": key, "value": value, "content": content, **members}
+
+
+def facts(*found):
+    """A reply to the extraction prompt."""
+    return {"facts": list(found)}

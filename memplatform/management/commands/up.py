@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.management import BaseCommand
 from django.db import connection
 
+from memories.services.learning import get_extractor
 from memplatform.address import Address, add_address_arguments
 from memplatform.database import disconnect, migrate, require_reachable_database
 from memplatform.datadir import DataDir
@@ -30,6 +31,7 @@ class Command(BaseCommand):
         add_address_arguments(parser)
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
+        get_extractor()  # A wrong setting is reported before any server starts.
         data_dir, address = DataDir(settings.MEMPLATFORM_DATA_DIR), Address(host, port)
         ownership = Ownership(data_dir)
         with ExitStack() as stack:

@@ -1,0 +1,119 @@
+"""The built-in grammar, and a chat model for what the grammar does not understand."""
+
+import json
+from typing import Any
+
+from memories.language.builtin import BuiltinExtractor
+from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Forget, KnownFact, Span
+from memories.language.llm.claims import MOST_CLAIMS, SCHEMA, Unfounded, read_claim
+from memories.language.llm.cues import words_of
+from memories.language.llm.grounding import ground
+from memories.language.llm.prompt import build_prompt, split_batch
+from memories.language.llm.quotes import QuoteFinder
+from memories.language.values import normal_entity
+from memories.providers.chat import ChatModel, ChatUnavailable, Completion
+
+REPLY_TOKENS = 1024
+# Where the grammar is sure that nothing was claimed, as opposed to not having understood.
+UNASSERTED = frozenset({"hypothetical", "reported", "sarcasm", "joke", "fiction", "not_own_words", "secret"})
+
+
+class LlmExtractor:
+    name = "llm"
+
+    def __init__(self, model: ChatModel) -> None:
+        self._model = model
+
+    def extract(self, batch: Batch) -> Extraction:
+        """The grammar's findings always stand, so a weak or absent model leaves things no worse than none."""
+        result = BuiltinExtractor().extract(batch)
+        result.extractor = BuiltinExtractor.name
+        budget = self._model.config.prompt_tokens
+        quotes = QuoteFinder(batch)
+        for part in split_batch(batch, budget=budget):
+            prompt = build_prompt(batch, part, _known_by(part[0]["message"], batch, result), budget=budget)
+            try:
+                items = self._ask(prompt, result)
+            except ChatUnavailable as error:
+                _warn(result, f"{error} The built-in extractor ran in its place.")
+                continue
+            result.extractor = self.name
+            if len(items) > MOST_CLAIMS:
+                _warn(result, f"The LLM proposed more than {MOST_CLAIMS} facts at once. The rest were left out.")
+            for item in items[:MOST_CLAIMS]:
+                try:
+                    _add(item, batch, quotes, result)
+                except Unfounded as reason:
+                    result.dropped.append(Dropped(str(reason)))
+        return result
+
+    def _ask(self, prompt: list[dict[str, str]], result: Extraction) -> list[Any]:
+        try:
+            completion = self._model.complete(prompt, schema=SCHEMA, max_tokens=REPLY_TOKENS)
+        except ChatUnavailable as error:
+            _count(result, error)
+            raise
+        _count(result, completion)
+        items = json.loads(completion.text)["facts"]
+        if not isinstance(items, list):
+            raise ChatUnavailable("The LLM's reply holds no list of facts.")
+        return items
+
+
+def _count(result: Extraction, spent: Completion | ChatUnavailable) -> None:
+    result.prompt_tokens += spent.prompt_tokens
+    result.completion_tokens += spent.completion_tokens
+
+
+def _warn(result: Extraction, warning: str) -> None:
+    if warning not in result.warnings:
+        result.warnings.append(warning)
+
+
+def _known_by(turn: int, batch: Batch, result: Extraction) -> list[KnownFact]:
+    earlier = (c for c in result.candidates if c.key and c.evidence[0].turn < turn)
+    return [*batch.known, *(KnownFact(c.entity, c.key, c.value, c.multi, c.negated) for c in earlier)]
+
+
+def _add(item: Any, batch: Batch, quotes: QuoteFinder, result: Extraction) -> None:
+    claim = read_claim(item)
+    quote = quotes.find(claim)
+    span = quote.span
+    if any(_overlap(span, request.evidence) for request in result.forgets):
+        if claim.action == "forget":
+            return
+        raise Unfounded("asked_to_forget")
+    if reason := next((dropped.reason for dropped in result.dropped if _rules_out(dropped, span)), ""):
+        raise Unfounded(reason)
+    proposal = ground(claim, quote, batch.turns[span.turn], _known_by(span.turn, batch, result))
+    if isinstance(proposal, Forget):
+        result.forgets.append(proposal)
+    elif not any(_covers(found, proposal) for found in result.candidates):
+        result.candidates.append(proposal)
+
+
+def _rules_out(dropped: Dropped, span: Span) -> bool:
+    words = dropped.evidence
+    if dropped.reason not in UNASSERTED or words is None or words.turn != span.turn:
+        return False
+    # "Translate this:" hands over the rest of the message.
+    return _overlap(span, words) or (dropped.reason == "not_own_words" and words.start <= span.start)
+
+
+def _covers(found: Candidate, new: Candidate) -> bool:
+    """Whether `new` is another reading of the words that gave `found`, under whatever key."""
+    span = new.evidence[0]
+    if all(words.turn != span.turn for words in found.evidence):
+        return False
+    same_words = any(_overlap(span, words) for words in found.evidence)
+    same_slot = bool(new.key) and (normal_entity(found.entity), found.key) == (normal_entity(new.entity), new.key)
+    old, value = words_of(found.value or found.content), words_of(new.value or new.content)
+    same_value = old <= value or value <= old
+    if same_words:
+        one_value = same_slot and not new.multi and found.negated == new.negated
+        return same_value or one_value or (same_slot and len(old & value) * 2 > min(len(old), len(value)))
+    return same_slot and same_value and found.negated == new.negated
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one.turn == other.turn and one.start < other.end and other.start < one.end

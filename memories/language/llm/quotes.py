@@ -1,0 +1,101 @@
+"""Finds a model's quote in the user's new messages."""
+
+import re
+from dataclasses import dataclass
+
+from memories.language.extraction import Batch, Span
+from memories.language.llm.claims import Claim, Unfounded
+from memories.language.llm.cues import words_of
+from memories.language.terms import normalise
+
+_IGNORED = frozenset("\"'`‘’“”„«»「」『』\u200b\ufffd")
+_SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMrs)(?<!\bSt)[.!?]+(?:\s+|\Z)|[。！？\n]+\s*")
+_CLAUSE_END = re.compile(r"[,;]\s+|[，；]\s*|\s+(?=but\b|(?:and|so|because) (?:i|we|my|he|she)\b)", re.IGNORECASE)
+_NEARBY_CHARACTERS = 400
+
+
+@dataclass(frozen=True)
+class Quote:
+    """`span` is the part of the quote that holds the value; `clause` and `sentence` are whole ones around it."""
+
+    span: Span
+    text: str
+    clause: str
+    sentence: str
+    ends_sentence: bool
+    before: str  # the user's own words that lead up to the sentence
+    question: str  # the assistant's, if the message answers one
+
+
+class QuoteFinder:
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._folded = {index: _fold(turn.text) for index, turn in enumerate(batch.turns)}
+
+    def find(self, claim: Claim) -> Quote:
+        wanted = _fold(claim.quote)[0].strip(".,;:!?。、")
+        found = [span for index in self._folded if wanted for span in self._occurrences(wanted, index)]
+        own = [s for s in found if s.turn >= self._batch.first_new and self._batch.turns[s.turn].role == "user"]
+        if not own:
+            raise Unfounded("not_new_user_words" if found else "quote_not_found")
+        return self._in_context(max(own, key=lambda s: (s.turn == claim.message, s.turn, s.start)), claim.value)
+
+    def _occurrences(self, wanted: str, index: int) -> list[Span]:
+        folded, offsets = self._folded[index]
+        text = self._batch.turns[index].text
+        spans = (
+            Span(index, offsets[m.start()], offsets[m.end() - 1] + 1) for m in re.finditer(re.escape(wanted), folded)
+        )
+        return [span for span in spans if not _inside_word(text, span.start) and not _inside_word(text, span.end)]
+
+    def _in_context(self, span: Span, value: str) -> Quote:
+        turns = self._batch.turns
+        text = turns[span.turn].text
+        # Evidence is masked once its fact stops holding, so a generous quote must not take its neighbours along.
+        for boundary in (_SENTENCE_END, _CLAUSE_END):
+            span = _narrowed(text, span, boundary, words_of(value))
+        start, end = _widened(text, span, _SENTENCE_END, 0, len(text))
+        first, last = _widened(text, span, _CLAUSE_END, start, end)
+        said = [turn.text for turn in turns[: span.turn] if turn.role == "user"]
+        asked = turns[span.turn - 1].text if span.turn and turns[span.turn - 1].role == "assistant" else ""
+        questions = re.findall(r"[^.!?。！？\n]*[?？]", asked[-_NEARBY_CHARACTERS:])
+        return Quote(
+            span,
+            text=text[span.start : span.end],
+            clause=text[first:last],
+            sentence=text[start:end].strip(),
+            ends_sentence=last == end,
+            before="\n".join([*said[-2:], text[:start]])[-_NEARBY_CHARACTERS:],
+            question=questions[-1] if questions else "",
+        )
+
+
+def _fold(text: str) -> tuple[str, list[int]]:
+    """The text without case, width, spaces and quote marks, and where each of its characters came from."""
+    kept = [
+        (folded, at)
+        for at, character in enumerate(text)
+        for folded in normalise(character)
+        if not folded.isspace() and folded not in _IGNORED and not "\u0300" <= folded <= "\u036f"
+    ]
+    return "".join(folded for folded, _ in kept), [at for _, at in kept]
+
+
+def _inside_word(text: str, at: int) -> bool:
+    pair = text[max(at - 1, 0) : at + 1]
+    return len(pair) == 2 and pair.isascii() and pair.isalnum()
+
+
+def _narrowed(text: str, span: Span, boundary: re.Pattern[str], value: set[str]) -> Span:
+    cuts = [at for found in boundary.finditer(text, span.start, span.end) for at in found.span()]
+    edges = [span.start, *cuts, span.end]
+    pieces = zip(edges[::2], edges[1::2], strict=True)
+    holding = [Span(span.turn, start, end) for start, end in pieces if value and value <= words_of(text[start:end])]
+    return holding[0] if len(holding) == 1 else span
+
+
+def _widened(text: str, span: Span, boundary: re.Pattern[str], start: int, end: int) -> tuple[int, int]:
+    cuts = [found.end() for found in boundary.finditer(text, start, end)]
+    return max((at for at in cuts if at <= span.start), default=start), min(
+        (at for at in cuts if at >= span.end), default=end
+    )
