@@ -4,30 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from memories.language.cleaning import clean_text
+from memories.language.llm.cues import words_of
 from memories.language.values import normal_key
 
 MOST_CLAIMS = 60
 _LONGEST = {"quote": 2000, "entity": 100, "key": 64, "value": 300, "content": 600}
 # Servers that enforce no schema let a model use the verbs of other memory systems.
 _ACTIONS = {"add": "affirm", "update": "affirm", "delete": "forget", "remove": "forget"}
-_TEXT = {"type": "string"}
-_MEMBERS = {
-    "message": {"type": "integer"},
-    "quote": _TEXT,
-    "action": {"type": "string", "enum": ["affirm", "deny", "forget"]},
-    "entity": _TEXT,
-    "key": _TEXT,
-    "value": _TEXT,
-    "many": {"type": "boolean"},
-    "content": _TEXT,
-}
-
-
-def _object(members: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
-
-
-SCHEMA = _object({"facts": {"type": "array", "items": _object(_MEMBERS)}})
 
 
 class Unfounded(Exception):
@@ -44,6 +27,30 @@ class Claim:
     key: str
     value: str
     content: str
+
+
+def reply_schema(text: str) -> dict[str, Any]:
+    """Bounded in every direction, because a small model repeats itself until something stops it."""
+
+    def words(longest: int) -> dict[str, Any]:
+        return {"type": "string", "maxLength": longest}
+
+    claim = {
+        "message": {"type": "integer"},
+        "quote": words(200),
+        "action": {"type": "string", "enum": ["affirm", "deny", "forget"]},
+        "entity": words(60),
+        "key": words(40),
+        "value": words(120),
+        "many": {"type": "boolean"},
+        "content": words(240),
+    }
+    most = min(MOST_CLAIMS, max(1, len(words_of(text))))
+    return _object({"facts": {"type": "array", "items": _object(claim), "maxItems": most}})
+
+
+def _object(members: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
 
 
 def read_claim(item: Any) -> Claim:

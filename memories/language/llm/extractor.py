@@ -5,7 +5,7 @@ from typing import Any
 
 from memories.language.builtin import BuiltinExtractor
 from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Forget, KnownFact, Span
-from memories.language.llm.claims import MOST_CLAIMS, SCHEMA, Unfounded, read_claim
+from memories.language.llm.claims import MOST_CLAIMS, Unfounded, read_claim, reply_schema
 from memories.language.llm.cues import words_of
 from memories.language.llm.grounding import ground
 from memories.language.llm.prompt import build_prompt, split_batch
@@ -32,8 +32,9 @@ class LlmExtractor:
         quotes = QuoteFinder(batch)
         for part in split_batch(batch, budget=budget):
             prompt = build_prompt(batch, part, _known_by(part[0]["message"], batch, result), budget=budget)
+            schema = reply_schema(" ".join(entry["text"] for entry in part if entry["role"] == "user"))
             try:
-                items = self._ask(prompt, result)
+                items = self._ask(prompt, schema, result)
             except ChatUnavailable as error:
                 _warn(result, f"{error} The built-in extractor ran in its place.")
                 continue
@@ -47,9 +48,9 @@ class LlmExtractor:
                     result.dropped.append(Dropped(str(reason)))
         return result
 
-    def _ask(self, prompt: list[dict[str, str]], result: Extraction) -> list[Any]:
+    def _ask(self, prompt: list[dict[str, str]], schema: dict[str, Any], result: Extraction) -> list[Any]:
         try:
-            completion = self._model.complete(prompt, schema=SCHEMA, max_tokens=REPLY_TOKENS)
+            completion = self._model.complete(prompt, schema=schema, max_tokens=REPLY_TOKENS)
         except ChatUnavailable as error:
             _count(result, error)
             raise

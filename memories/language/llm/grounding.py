@@ -1,5 +1,6 @@
 """Turns a claim into a proposal only if the user's own words bear it out."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,10 +13,13 @@ from memories.language.llm.dates import SaidDate, dates_in
 from memories.language.llm.entities import resolve_entity
 from memories.language.llm.quotes import Quote
 from memories.language.scripts import is_chinese
+from memories.language.terms import normalise
 from memories.language.values import normal_entity, normal_key
 
 CONFIDENCE = 0.75
 HEDGED_CONFIDENCE = 0.6
+# After the value, as in "vim not emacs", a negation is about something else.
+_ASIDE = re.compile(r" (?:not|and) ")
 
 
 def ground(claim: Claim, quote: Quote, turn: Turn, known: Sequence[KnownFact]) -> Candidate | Forget:
@@ -113,11 +117,18 @@ def _check_polarity(claim: Claim, quote: Quote) -> None:
         agrees = denies(quote.clause) and denies(claim.content)
     else:
         # A negation may be part of what is affirmed: "never use emoji", "does not eat pork".
-        negated = has_cue("negation", quote.clause)
+        lead, _, rest = normalise(quote.clause).partition(normalise(claim.value) or "\0")
+        negated = has_cue("negation", f"{lead} {claim.value}" if _ASIDE.match(rest) else quote.clause)
         in_value = has_cue("negation", claim.value) or not claim.key or claim.key in ("instruction", "dietary_rule")
         agrees = has_cue("negation", claim.content) == negated and (in_value or not negated)
+        if claim.key and not _holds_in_any_tense(claim) and has_cue("not_now", lead.rstrip()):
+            agrees = False
     if not agrees:
         raise Unfounded("wrong_polarity")
+
+
+def _holds_in_any_tense(claim: Claim) -> bool:
+    return claim.key in ("goal", "dietary_rule") or KEYS.get(claim.key, Key()).kind in ("event", "instruction")
 
 
 def _displaces_on_a_guess(claim: Claim, quote: Quote, held: list[KnownFact]) -> bool:

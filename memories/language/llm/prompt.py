@@ -34,6 +34,23 @@ content: one short sentence in the user's own language and words, like "Lives in
 Keys with one value: {", ".join(name for name, key in KEYS.items() if not key.multi)}.
 Keys with many: {", ".join(name for name, key in KEYS.items() if key.multi)}."""
 
+# Small models follow an example better than a description.
+_EXAMPLES = {
+    "Thanks! What is a fjord?": [],
+    "Well, we settled in Graz.": [
+        {
+            "message": 0,
+            "quote": "we settled in Graz",
+            "action": "affirm",
+            "entity": "",
+            "key": "home",
+            "value": "Graz",
+            "many": False,
+            "content": "Lives in Graz.",
+        }
+    ],
+}
+
 # Servers turn "<|im_start|>" and "[INST]" into the model's own control tokens wherever they stand.
 _CONTROL = re.compile(r"<|\[(?=/?[A-Z_]+\])")
 _BREAK = re.compile(r".*(?:[.!?]\s|[。！？\n])|.*\s", re.DOTALL)
@@ -60,12 +77,13 @@ def build_prompt(batch: Batch, new: list[Entry], known: Sequence[KnownFact], *, 
     before = (e for index in reversed(range(new[0]["message"])) for e in reversed(list(_entries(batch, index, share))))
     earlier = _fitting(before, share)[::-1]
     said = {term for entry in new for term in terms(entry["text"])}
-    # Those that share a word with the messages first, and then the most recent.
-    ranked = sorted(known[::-1], key=lambda f: said.isdisjoint(terms(f"{f.entity} {f.key} {f.value}")))
+    newest_first = reversed(known)
+    # Those that share a word with the messages go first.
+    ranked = sorted(newest_first, key=lambda f: said.isdisjoint(terms(f"{f.entity} {f.key} {f.value}")))
     rows = ([f.entity, f.key, "not " * f.negated + f.value[:LONGEST_KNOWN_VALUE]] for f in ranked)
     left = room - sum(map(_tokens, [*earlier, *new]))
     data = {"known": _fitting(rows, left), "earlier": earlier, "new": new}
-    return [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": _encode(data)}]
+    return [*_preamble(), {"role": "user", "content": _encode(data)}]
 
 
 def estimate_tokens(text: str) -> int:
@@ -74,7 +92,15 @@ def estimate_tokens(text: str) -> int:
 
 
 def _room(budget: int) -> int:
-    return budget - estimate_tokens(INSTRUCTIONS) - 20
+    return budget - sum(estimate_tokens(message["content"]) for message in _preamble()) - 20
+
+
+def _preamble() -> Iterator[dict[str, str]]:
+    yield {"role": "system", "content": INSTRUCTIONS}
+    for text, facts in _EXAMPLES.items():
+        new = [{"message": 0, "role": "user", "text": text}]
+        yield {"role": "user", "content": _encode({"known": [], "earlier": [], "new": new})}
+        yield {"role": "assistant", "content": _encode({"facts": facts})}
 
 
 def _entries(batch: Batch, index: int, room: int) -> Iterator[Entry]:

@@ -10,7 +10,9 @@ from memories.language.terms import normalise
 
 _IGNORED = frozenset("\"'`‘’“”„«»「」『』\u200b\ufffd")
 _SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMrs)(?<!\bSt)[.!?]+(?:\s+|\Z)|[。！？\n]+\s*")
-_CLAUSE_END = re.compile(r"[,;]\s+|[，；]\s*|\s+(?=but\b|(?:and|so|because) (?:i|we|my|he|she)\b)", re.IGNORECASE)
+_CLAUSE_END = re.compile(
+    r"[,;]\s+|[，；]\s*|\s+(?=but\b|(?:and|so|because) (?:i|we|my|he|she|what|how|where|which)\b)", re.IGNORECASE
+)
 _NEARBY_CHARACTERS = 400
 
 

@@ -43,6 +43,10 @@ def test_a_quote_is_found_despite_case_width_spaces_and_marks_and_cut_to_its_cla
         ("I don't live in Oslo", fact("live in Oslo", "home", "Oslo", "Lives in Oslo."), "wrong_polarity"),
         ("我不吃辣", fact("吃辣", "likes", "辣", "喜欢吃辣。"), "wrong_polarity"),
         ("I like tea", fact("I like tea", "likes", "tea", "Does not like tea.", "deny"), "wrong_polarity"),
+        ("I used to live in Oslo", fact("live in Oslo", "home", "Oslo", "Lives in Oslo."), "wrong_polarity"),
+        ("I hope to move to Oslo", fact("move to Oslo", "home", "Oslo", "Lives in Oslo."), "wrong_polarity"),
+        ("I hate jazz", fact("I hate jazz", "likes", "jazz", "Likes jazz."), "wrong_polarity"),
+        ("我以前住在北京", fact("住在北京", "home", "北京", "住在北京。"), "wrong_polarity"),
         ("I usually cycle", fact("cycle", "habit", "cycle", "Cycles."), "hedge_lost"),
         ("Do I live in Oslo?", fact("I live in Oslo", "home", "Oslo", "Lives in Oslo."), "question"),
         ("```\nI live in Oslo\n```", fact("I live in Oslo", "home", "Oslo", "Lives in Oslo."), "not_own_words"),
@@ -86,6 +90,11 @@ def test_relative_dates_follow_the_messages_own_zone(text, value, content):
     assert plan.expires_at == datetime(2026, 3, 5, tzinfo=ZONE)
 
 
+@pytest.mark.parametrize("text", ["I use vim not emacs", "I use vim so what now?", "I left emacs and use vim"])
+def test_a_negation_or_question_about_something_else_does_not_cost_the_fact(text):
+    assert grounded(text, fact("use vim", "uses", "vim", "Uses vim.")).value == "vim"
+
+
 def test_a_date_that_the_model_miscounted_is_dropped():
     with pytest.raises(Unfounded, match="content_not_in_message"):
         grounded("Off to Oslo tomorrow", fact("Off to Oslo", "upcoming", "Oslo", "Goes to Oslo on 2026-03-03."))
@@ -96,7 +105,7 @@ def test_message_text_cannot_forge_the_prompts_structure(pieces):
     text = f"a{''.join(pieces)}z"
     batch = Batch((Turn("user", text, SENT),))
     (part,) = split_batch(batch, budget=100_000)
-    data = build_prompt(batch, part, (), budget=100_000)[1]["content"]
+    data = build_prompt(batch, part, (), budget=100_000)[-1]["content"]
     assert [entry["text"] for entry in json.loads(data)["new"]] == [text]
     assert "<" not in data
     assert "[INST]" not in data

@@ -42,6 +42,13 @@ def test_nothing_is_asked_without_new_words_of_the_users(api, llm):
     assert llm.requests == []
 
 
+def test_the_schema_bounds_the_reply_by_the_length_of_the_text(api, llm):
+    api.say("hello")
+    api.say("Rain again, and so it goes. " * 10)
+    short, long = (r["response_format"]["json_schema"]["schema"]["properties"]["facts"] for r in llm.requests)
+    assert short["maxItems"] == 1 < long["maxItems"]
+
+
 def test_an_empty_list_is_a_success_with_no_facts(api, llm):
     job = api.say("hello")
     assert (job["decisions"], job["warnings"], job["extraction"]["extractor"]) == ([], [], "llm")
@@ -64,7 +71,7 @@ def test_a_change_that_the_model_misses_still_ends_the_fact(api, llm):
     api.say("I own a red kayak.")
     api.say("I sold the kayak.")
     assert [memory["negated"] for memory in api.memories()] == [True]
-    assert ["", "owns", "red kayak"] in json.loads(llm.requests[1]["messages"][1]["content"])["known"]
+    assert ["", "owns", "red kayak"] in json.loads(llm.requests[1]["messages"][-1]["content"])["known"]
 
 
 def test_a_change_that_only_the_model_sees_ends_the_fact(api, llm):
@@ -129,7 +136,7 @@ def test_a_long_message_is_split_within_the_budget_and_both_ends_are_read(api, l
     cello = fact(CELLO, "habit", "cello practice", f"{CELLO}.")
 
     def read(request):
-        new = json.dumps(json.loads(request["messages"][1]["content"])["new"])
+        new = json.dumps(json.loads(request["messages"][-1]["content"])["new"])
         return facts(*(found for found in (BEES_FACT, cello) if found["quote"] in new))
 
     llm.script(read)
