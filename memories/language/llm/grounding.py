@@ -53,7 +53,7 @@ def ground(claim: Claim, quote: Quote, turn: Turn, known: Sequence[KnownFact]) -
         multi=key.multi,
         hedged=hedged,
         safety=key.safety,
-        inferred=not key.multi and _displaces_on_a_guess(claim, quote, held),
+        inferred=_is_a_guess(claim, quote, [] if key.multi else held),
         confidence=HEDGED_CONFIDENCE if hedged else CONFIDENCE,
         importance=key.importance,
     )
@@ -131,11 +131,12 @@ def _holds_in_any_tense(claim: Claim) -> bool:
     return claim.key in ("goal", "dietary_rule") or KEYS.get(claim.key, Key()).kind in ("event", "instruction")
 
 
-def _displaces_on_a_guess(claim: Claim, quote: Quote, held: list[KnownFact]) -> bool:
-    """Running a book club is no new occupation. Unless the words tell of this key or a change, a person decides."""
-    if claim.action == "deny" or all(words_of(fact.value) == words_of(claim.value) for fact in held):
+def _is_a_guess(claim: Claim, quote: Quote, rivals: list[KnownFact]) -> bool:
+    """Visiting France is not living there, and a book club is no new occupation. An inference overwrites nothing."""
+    said = f"{quote.question} {quote.sentence}"
+    if claim.action == "deny" or names_key(claim.key, said) or (rivals and has_cue("change", quote.sentence)):
         return False
-    return not (names_key(claim.key, f"{quote.question} {quote.sentence}") or has_cue("change", quote.sentence))
+    return names_key(claim.key, claim.content) or any(words_of(f.value) != words_of(claim.value) for f in rivals)
 
 
 def _dated(candidate: Candidate, dates: list[SaidDate], quote: Quote, turn: Turn) -> Candidate:

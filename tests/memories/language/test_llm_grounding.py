@@ -95,6 +95,11 @@ def test_a_negation_or_question_about_something_else_does_not_cost_the_fact(text
     assert grounded(text, fact("use vim", "uses", "vim", "Uses vim.")).value == "vim"
 
 
+@pytest.mark.parametrize(("text", "inferred"), [("I visited France", True), ("I settled in France", False)])
+def test_a_key_that_the_words_do_not_tell_of_is_only_an_inference(text, inferred):
+    assert grounded(text, fact(text, "home", "France", "Lives in France.")).inferred is inferred
+
+
 def test_a_date_that_the_model_miscounted_is_dropped():
     with pytest.raises(Unfounded, match="content_not_in_message"):
         grounded("Off to Oslo tomorrow", fact("Off to Oslo", "upcoming", "Oslo", "Goes to Oslo on 2026-03-03."))

@@ -1,4 +1,6 @@
 import json
+import threading
+from contextlib import contextmanager
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
@@ -6,8 +8,12 @@ from django.test import override_settings
 
 from memories.language.extraction import Candidate, Extraction, Span
 from memories.language.llm.prompt import estimate_tokens
+from memories.models import MemoryRecord
 from memories.providers import chat
+from memories.services import jobs
 from memories.services.learning import get_extractor
+from tenants.models import EndUser
+from tenants.scope import tenant_scope
 from tests.stubs.chat import Answer, ChatServer, fact, facts
 
 # Wording that the built-in grammar does not read.
@@ -144,6 +150,33 @@ def test_a_long_message_is_split_within_the_budget_and_both_ends_are_read(api, l
     assert len(api.known()) == 2
     assert 1 < len(llm.requests) < 6
     assert all(estimate_tokens("".join(m["content"] for m in r["messages"])) <= 3000 for r in llm.requests)
+
+
+def test_a_user_erased_while_the_model_works_stays_erased(api, llm):
+    llm.script(facts(BEES_FACT))
+    llm.hold()
+    job = api.post("messages/", {"user_id": "u1", "session_id": "s1", "messages": [{"role": "user", "content": BEES}]})
+    assert llm.asked.wait(30)
+    with tenant_scope(api.tenant.id):
+        EndUser.objects.all().delete()
+    with pytest.MonkeyPatch.context() as patch:
+        tried = threading.Event()
+        attempt = jobs.changing
+
+        @contextmanager
+        def watched(*arguments):
+            try:
+                with attempt(*arguments) as changes:
+                    yield changes
+            finally:
+                tried.set()
+
+        patch.setattr(jobs, "changing", watched)
+        llm.release()
+        assert tried.wait(30)
+    api.get(f"jobs/{job['job_id']}/", expect=404)
+    with tenant_scope(api.tenant.id):
+        assert not MemoryRecord.objects.exists()
 
 
 class Shouting:
