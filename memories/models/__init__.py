@@ -18,6 +18,7 @@ from memories.models.record import (
     Status,
     has_status,
 )
+from memories.models.short_term import StateEntry, SummaryLine
 
 __all__ = [
     "AWAITS_VECTOR",
@@ -45,7 +46,9 @@ __all__ = [
     "Role",
     "SearchEntry",
     "Session",
+    "StateEntry",
     "Status",
+    "SummaryLine",
     "Trace",
     "TraceKind",
     "has_status",

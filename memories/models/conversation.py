@@ -19,10 +19,20 @@ class Session(TenantRow):
     created_at = models.DateTimeField(_("started"), default=timezone.now)
     last_active_at = models.DateTimeField(_("last active"), default=timezone.now)
     closed_at = models.DateTimeField(_("closed"), null=True)
+    state_version = models.PositiveBigIntegerField(default=0)  # the last one given, so that none is given twice
+    # Positions. Extracts were picked from the messages below `summarised`, and an LLM had those below `narrated`.
+    summarised = models.PositiveIntegerField(default=0)
+    narrated = models.PositiveIntegerField(default=0)
+    summary_from = models.PositiveIntegerField(default=0)  # a summary memory of those below it was removed
+    summary_due = models.BooleanField(default=False)
 
     class Meta:
         verbose_name = _("session")
         verbose_name_plural = _("sessions")
+        indexes = [
+            models.Index(fields=["tenant", "last_active_at"], condition=models.Q(closed_at=None), name="open_sessions"),
+            models.Index(fields=["tenant"], condition=models.Q(summary_due=True), name="session_to_summarise"),
+        ]
         constraints = [models.UniqueConstraint(fields=["user", "external_id", "tenant"], name="session_external_id")]
 
 

@@ -91,6 +91,7 @@ class MemoryRecord(OwnedRow):
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="predecessors")
     compared = models.BooleanField(default=False)  # the sweep has looked for its near-duplicates
     merged = models.BooleanField(default=False)  # superseded by a duplicate, so what it says is still true
+    summarises_session = models.BooleanField(default=False)  # the product writes it, and rewrites it in place
 
     stated_at = models.DateTimeField(_("stated"))
     valid_from = models.DateTimeField(_("valid from"))
@@ -147,6 +148,7 @@ class Relation(models.TextChoices):
     SUPPORTS = "supports"
     MENTIONS = "mentions"  # an echo: no evidence for the fact, but masked along with it
     CORRECTED = "corrected"  # it said what a correction has since replaced
+    SUMMARISED = "summarised"  # a session's summary rests on it; it is never masked for the summary's sake
 
 
 class Evidence(OwnedRow):

@@ -1,7 +1,15 @@
 from tenants.models.access import Account, ApiKey, Membership, NamespaceGrant, TenantGrant
 from tenants.models.audit import AuditEvent
 from tenants.models.base import Identified, TenantRow, first_id_at, new_id
-from tenants.models.tenant import DEFAULT_NAMESPACE, IDENTIFIER_LENGTH, EndUser, Namespace, OwnedRow, Tenant
+from tenants.models.tenant import (
+    DEFAULT_NAMESPACE,
+    IDENTIFIER_LENGTH,
+    EndUser,
+    HistoryStrategy,
+    Namespace,
+    OwnedRow,
+    Tenant,
+)
 
 __all__ = [
     "DEFAULT_NAMESPACE",
@@ -10,6 +18,7 @@ __all__ = [
     "ApiKey",
     "AuditEvent",
     "EndUser",
+    "HistoryStrategy",
     "Identified",
     "Membership",
     "Namespace",

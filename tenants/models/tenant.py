@@ -11,10 +11,24 @@ IDENTIFIER_LENGTH = 255
 DEFAULT_NAMESPACE = "default"
 
 
+class HistoryStrategy(models.TextChoices):
+    BUFFER = "buffer", _("Every turn that fits")
+    WINDOW = "window", _("The last exchanges")
+    SUMMARY = "summary", _("A summary")
+    SUMMARY_BUFFER = "summary_buffer", _("Recent turns, and a summary of older ones")
+    RETRIEVAL = "retrieval", _("Relevant past turns")
+
+
 class Tenant(Identified):
     slug = models.SlugField(_("slug"), max_length=63, unique=True)
     trace_retention_days = models.PositiveIntegerField(
         _("keep traces and jobs for (days)"), default=30, validators=[MinValueValidator(1)]
+    )
+    history_strategy = models.CharField(
+        _("history strategy"), max_length=16, choices=HistoryStrategy, default=HistoryStrategy.SUMMARY_BUFFER
+    )
+    session_idle_minutes = models.PositiveIntegerField(
+        _("close idle sessions after (minutes)"), default=60, validators=[MinValueValidator(1)]
     )
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     erased_at = models.DateTimeField(null=True, editable=False)
