@@ -73,7 +73,12 @@ class Migration(migrations.Migration):
                 (
                     "relation",
                     models.CharField(
-                        choices=[("supports", "Supports"), ("mentions", "Mentions"), ("corrected", "Corrected")],
+                        choices=[
+                            ("supports", "Supports"),
+                            ("mentions", "Mentions"),
+                            ("corrected", "Corrected"),
+                            ("summarised", "Summarised"),
+                        ],
                         default="supports",
                         max_length=16,
                     ),
@@ -277,6 +282,7 @@ class Migration(migrations.Migration):
                 ("revision", models.PositiveIntegerField(default=1, verbose_name="revision")),
                 ("compared", models.BooleanField(default=False)),
                 ("merged", models.BooleanField(default=False)),
+                ("summarises_session", models.BooleanField(default=False)),
                 ("stated_at", models.DateTimeField(verbose_name="stated")),
                 ("valid_from", models.DateTimeField(verbose_name="valid from")),
                 ("valid_to", models.DateTimeField(null=True, verbose_name="valid to")),
@@ -396,11 +402,54 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="started")),
                 ("last_active_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="last active")),
                 ("closed_at", models.DateTimeField(null=True, verbose_name="closed")),
+                ("state_version", models.PositiveBigIntegerField(default=0)),
+                ("summarised", models.PositiveIntegerField(default=0)),
+                ("narrated", models.PositiveIntegerField(default=0)),
+                ("summary_from", models.PositiveIntegerField(default=0)),
+                ("summary_due", models.BooleanField(default=False)),
             ],
             options={
                 "verbose_name": "session",
                 "verbose_name_plural": "sessions",
             },
+        ),
+        migrations.CreateModel(
+            name="StateEntry",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("key", models.CharField(max_length=255, verbose_name="key")),
+                ("value", models.JSONField(null=True, verbose_name="value")),
+                ("version", models.PositiveBigIntegerField()),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="updated")),
+                ("expires_at", models.DateTimeField(null=True, verbose_name="expires")),
+            ],
+            options={
+                "verbose_name_plural": "state entries",
+            },
+        ),
+        migrations.CreateModel(
+            name="SummaryLine",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("first", models.PositiveIntegerField()),
+                ("last", models.PositiveIntegerField()),
+                ("weight", models.FloatField()),
+                ("said_at", models.DateTimeField()),
+                ("start", models.PositiveIntegerField(default=0)),
+                ("end", models.PositiveIntegerField(default=0)),
+                ("text", models.TextField(blank=True)),
+                ("expires_at", models.DateTimeField(null=True)),
+            ],
         ),
         migrations.CreateModel(
             name="Trace",

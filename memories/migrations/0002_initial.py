@@ -471,6 +471,69 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="stateentry",
+            name="session",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="state", to="memories.session"
+            ),
+        ),
+        migrations.AddField(
+            model_name="stateentry",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.tenant",
+            ),
+        ),
+        migrations.AddField(
+            model_name="stateentry",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.enduser",
+                verbose_name="person",
+            ),
+        ),
+        migrations.AddField(
+            model_name="summaryline",
+            name="message",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.message"
+            ),
+        ),
+        migrations.AddField(
+            model_name="summaryline",
+            name="session",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="summary_lines", to="memories.session"
+            ),
+        ),
+        migrations.AddField(
+            model_name="summaryline",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.tenant",
+            ),
+        ),
+        migrations.AddField(
+            model_name="summaryline",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.enduser",
+                verbose_name="person",
+            ),
+        ),
+        migrations.AddField(
             model_name="trace",
             name="tenant",
             field=models.ForeignKey(
@@ -571,6 +634,18 @@ class Migration(migrations.Migration):
             model_name="searchentry",
             constraint=models.UniqueConstraint(fields=("message", "start", "tenant"), name="one_entry_per_passage"),
         ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("closed_at", None)), fields=["tenant", "last_active_at"], name="open_sessions"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("summary_due", True)), fields=["tenant"], name="session_to_summarise"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="session",
             constraint=models.UniqueConstraint(fields=("user", "external_id", "tenant"), name="session_external_id"),
@@ -644,6 +719,26 @@ class Migration(migrations.Migration):
                 fields=("user", "seat", "namespace", "tenant"),
                 name="one_standing_record_per_seat",
                 nulls_distinct=False,
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="stateentry",
+            index=models.Index(
+                condition=models.Q(("expires_at__isnull", False)),
+                fields=["tenant", "expires_at"],
+                name="state_to_expire",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="stateentry",
+            constraint=models.UniqueConstraint(fields=("session", "key", "tenant"), name="one_value_per_state_key"),
+        ),
+        migrations.AddIndex(
+            model_name="summaryline",
+            index=models.Index(
+                condition=models.Q(("expires_at__isnull", False)),
+                fields=["tenant", "expires_at"],
+                name="line_to_expire",
             ),
         ),
         migrations.AddIndex(

@@ -37,6 +37,29 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "history_strategy",
+                    models.CharField(
+                        choices=[
+                            ("buffer", "Every turn that fits"),
+                            ("window", "The last exchanges"),
+                            ("summary", "A summary"),
+                            ("summary_buffer", "Recent turns, and a summary of older ones"),
+                            ("retrieval", "Relevant past turns"),
+                        ],
+                        default="summary_buffer",
+                        max_length=16,
+                        verbose_name="history strategy",
+                    ),
+                ),
+                (
+                    "session_idle_minutes",
+                    models.PositiveIntegerField(
+                        default=60,
+                        validators=[django.core.validators.MinValueValidator(1)],
+                        verbose_name="close idle sessions after (minutes)",
+                    ),
+                ),
+                (
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="created"),
                 ),
