@@ -1,0 +1,150 @@
+"""A real `memplatform up` on generated data, and the means to time requests against it.
+
+with running_stack(sizes_from(options)) as stack:
+    print(stack.measure(stack.post, [("search/", {"user_id": user_of(600), "query": "..."})]))
+"""
+
+import os
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import django
+import numpy as np
+import psutil
+
+from tests.product import Product, eventually, temporary_product
+
+DATA_NOTE = (
+    "The text is generated. Vectors of the bulk-inserted rows are synthetic (a topic's real vector plus noise);\n"
+    "queries, and whatever is written during the run, go through the real model."
+)
+
+
+@dataclass(frozen=True)
+class Sizes:
+    messages: Sequence[int]
+    """A user is made for each of these counts: see `user_of`."""
+    users: int
+    records: int
+    """Memories, spread evenly over `users` other people."""
+
+
+def user_of(messages: int) -> str:
+    return f"user-with-{messages}"
+
+
+def add_size_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--messages", type=int, nargs="+", default=[600, 6000], help="a measured user for each count")
+    parser.add_argument("--users", type=int, default=100, help="other users in the database")
+    parser.add_argument("--records", type=int, default=3000, help="memories of those other users, in all")
+
+
+def sizes_from(options: Namespace) -> Sizes:
+    return Sizes(sorted(set(options.messages)), options.users, options.records)
+
+
+@dataclass
+class Timings:
+    """Milliseconds for each request: as its caller waited, and of the web server's CPU."""
+
+    wall: list[float] = field(default_factory=list)
+    cpu: list[float] = field(default_factory=list)
+
+    HEADING = f"{'n':>5}{'p50 ms':>9}{'p95 ms':>9}{'web CPU ms':>12}"
+
+    def __str__(self) -> str:
+        # The system counts CPU in ticks of about 10 ms, so only the mean says anything.
+        p50, p95 = np.percentile(self.wall, [50, 95])
+        return f"{len(self.wall):>5}{p50:>9.1f}{p95:>9.1f}{np.mean(self.cpu):>12.1f}"
+
+
+class Stack:
+    """`product` has the URL, the key and the operator's password; `client` is an HTTP client that sends the key."""
+
+    def __init__(self, product: Product) -> None:
+        self.product = product
+        self._connect()
+
+    def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
+        return self.client.post(f"/api/v1/{path}", json=body).raise_for_status().json()
+
+    @contextmanager
+    def timed(self, timings: Timings) -> Iterator[None]:
+        cpu, started = self._web_cpu_seconds(), time.perf_counter()
+        yield
+        timings.wall.append(1000 * (time.perf_counter() - started))
+        timings.cpu.append(1000 * (self._web_cpu_seconds() - cpu))
+
+    def measure(self, call: Callable[..., object], arguments: Iterable[tuple[Any, ...]]) -> Timings:
+        timings = Timings()
+        for each in arguments:
+            with self.timed(timings):
+                call(*each)
+        return timings
+
+    def restart(self) -> None:
+        self.client.close()
+        self.product.stop()
+        self.product.start()
+        self._connect()
+
+    def memory_megabytes(self) -> float:
+        """Of every process. Where the system can tell, pages that several share are counted once."""
+        total = 0
+        for process in (psutil.Process(self.product.process.pid), *self.product.descendants()):
+            with suppress(psutil.NoSuchProcess):
+                try:
+                    memory = process.memory_full_info()
+                    total += getattr(memory, "pss", memory.rss)
+                except psutil.AccessDenied:
+                    total += process.memory_info().rss
+        return total / 1e6
+
+    def _connect(self) -> None:
+        eventually(self.product.is_ready)
+        self.client = self.product.client()
+        server = self.product.child("serve")
+        self._web = [server, *server.children(recursive=True)]
+
+    def _web_cpu_seconds(self) -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in self._web)
+
+
+@contextmanager
+def running_stack(sizes: Sizes) -> Iterator[Stack]:
+    with temporary_product() as product:
+        product.start()
+        fill_product(product, sizes)
+        yield Stack(product)
+
+
+def fill_product(product: Product, sizes: Sizes) -> None:
+    # In a process of its own, as Django's settings hold one data directory for good.
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        pool.submit(_fill, product.data_dir, product.key, sizes).result()
+
+
+def _fill(data_dir: Path, key: str, sizes: Sizes) -> None:
+    os.environ.update(
+        DJANGO_SETTINGS_MODULE="memplatform.settings", MEMPLATFORM_DATA_DIR=str(data_dir), MEMPLATFORM_DATABASE_POOL="0"
+    )
+    django.setup()
+    from benchmarks.filling import Person, fill
+    from tenants.services.keys import authenticate
+
+    actor = authenticate(key)
+    if actor is None:
+        raise RuntimeError("The product does not know the key that it printed.")
+    crowd = [Person(f"person-{n}", memories=len(range(n, sizes.records, sizes.users))) for n in range(sizes.users)]
+    fill(actor=actor, people=[*crowd, *(Person(user_of(count), messages=count) for count in sizes.messages)])
+
+
+def machine_note() -> str:
+    return f"{os.cpu_count()} cores, load average {' '.join(f'{load:.2f}' for load in os.getloadavg())}"
