@@ -10,6 +10,7 @@ from memories.language.grammar.sentences import Sentence, split_sentences
 
 MAX_SENTENCE_TOKENS = 300
 CONTEXT_TURNS = 6
+CONTEXT_CHARACTERS = 400
 REMEMBERED_CANDIDATES = 100
 
 
@@ -19,7 +20,7 @@ class BuiltinExtractor:
     def extract(self, batch: Batch) -> Extraction:
         result = Extraction()
         discourse = Discourse(known=batch.known)
-        for index in range(max(0, batch.first_new - CONTEXT_TURNS), len(batch.turns)):
+        for index in range(_first_context(batch), len(batch.turns)):
             turn = batch.turns[index]
             if turn.role != "user":
                 continue
@@ -36,6 +37,18 @@ def read_statement(text: str, *, sent_at: datetime) -> Candidate | None:
     if len(found.candidates) != 1 or found.forgets or found.dropped:
         return None
     return found.candidates[0]
+
+
+def _first_context(batch: Batch) -> int:
+    """Context is read anew for every batch, so only the speaker's last turn and a few short ones before it are."""
+    first, characters = batch.first_new, 0
+    for index in reversed(range(max(0, batch.first_new - CONTEXT_TURNS), batch.first_new)):
+        if batch.turns[index].role == "user":
+            characters += len(batch.turns[index].text)
+            if characters > CONTEXT_CHARACTERS * (4 if first == batch.first_new else 1):
+                break
+            first = index
+    return first
 
 
 def _read_turn(turn: Turn, index: int, discourse: Discourse, result: Extraction) -> None:

@@ -45,8 +45,6 @@ def split_clauses(tokens: Tokens) -> Iterator[Clause]:
 
 def _next_clause(tokens: Tokens, at: int, left: Tokens) -> int | None:
     """Where the next clause starts, if the current one ends at `at`."""
-    if fits("standing_condition", left):
-        return None
     if separator := starts("separator", tokens, at):
         following = separator.end
         if following == len(tokens) or starts("weak_joiner", tokens, at) or starts("replaced", tokens, at):
@@ -57,10 +55,12 @@ def _next_clause(tokens: Tokens, at: int, left: Tokens) -> int | None:
             return None
     else:
         following = at
-        if not starts("run_on", tokens, at) or not finds("any_verb", left):
+        if not starts("run_on", tokens, at) or not (finds("any_verb", left) or fits("remark", left)):
             return None
         if any(fits("embedding", left[-length:]) for length in (1, 2)):
             return None
+    if fits("standing_condition", left):
+        return None
     lead = starts("lead", tokens, at - len(left))
     return None if lead and lead.end >= at else following
 

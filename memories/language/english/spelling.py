@@ -13,7 +13,8 @@ POSSESSIVE = "_s_"
 def respell(tokens: Tokens) -> list[Token]:
     """Expands contractions, splits off "'s", and makes one token of each time expression and schedule."""
     expanded = [part for at in range(len(tokens)) for part in _expand(tokens, at)]
-    return [replace(t, norm=LEXICON["same_word"].canonical([t]) or t.norm) for t in _merge_times(expanded)]
+    same = LEXICON["same_word"].canonical
+    return [replace(token, norm=norm) if (norm := same([token])) else token for token in _merge_times(expanded)]
 
 
 def spell_out(tokens: Tokens) -> str:
@@ -27,14 +28,16 @@ def spell_out(tokens: Tokens) -> str:
 
 def _expand(tokens: Tokens, at: int) -> list[Token]:
     token = tokens[at]
-    possesses = starts("possessed", tokens, at + 1)
+    possesses = token.norm.endswith("s") and starts("possessed", tokens, at + 1)
     if token.text == "US":
         return [replace(token, norm="usa")]
     if (rewritten := LEXICON["spelling"].canonical([token])) and not (token.norm == "its" and possesses):
         return [replace(token, text=word, norm=word.lower()) for word in rewritten.split()]
+    if any(LEXICON["interjection"].ends(tokens, at)) and token.norm not in LEXICON["filler"] and not token.text.isupper():
+        return [replace(token, norm="hey" if token.norm[:2] in ("he", "hi") else "oh")]
     if token.norm.endswith("'s"):
         return _split_possessive(token, 2)
-    if token.norm.endswith("s") and possesses and token.norm[:-1] in LEXICON["relation"]:
+    if possesses and token.norm[:-1] in LEXICON["relation"]:
         return _split_possessive(token, 1)
     if token.norm == "'" and at and tokens[at - 1].end == token.start and tokens[at - 1].norm.endswith("s"):
         return [replace(token, norm=POSSESSIVE)]

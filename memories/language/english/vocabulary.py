@@ -8,7 +8,7 @@ from memories.language.english import verbs
 from memories.language.grammar.lexicon import WordClass
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.rules import Grammar
-from memories.language.grammar.tokens import Token
+from memories.language.grammar.tokens import DIGITS, Token
 
 _VERB_CLASSES = ("activity", "routine", "milestone", "happening", "planned", "aspiring", "assisting", "verb")
 _FUNCTION_CLASSES = ("determiner", "preposition", "auxiliary", "subordinator", "pointer", "connective")
@@ -17,10 +17,10 @@ _FUNCTION_CLASSES = ("determiner", "preposition", "auxiliary", "subordinator", "
 class SpelledClass(WordClass):
     """The single tokens that are spelled a certain way."""
 
-    def __init__(self, spelling: str) -> None:
+    def __init__(self, spelling: str, *, numeric: bool) -> None:
         super().__init__()
         self._spelling = re.compile(spelling)
-        self.openers = None
+        self.openers = frozenset([DIGITS]) if numeric else None
 
     def ends(self, tokens: Sequence[Token], start: int) -> Iterator[int]:
         if start < len(tokens) and self._spelling.fullmatch(tokens[start].norm[:100]):
@@ -52,7 +52,9 @@ def _load() -> Grammar:
                 extend(target, forms)
     for name in _FUNCTION_CLASSES:
         extend("stop", list(lexicon[name]))
-    lexicon.update({name: SpelledClass(spelling) for name, spelling in grammar.tables["spelled"].items()})
+    for table in ("spelled", "numeric"):
+        for name, spelling in grammar.tables[table].items():
+            lexicon[name] = SpelledClass(spelling, numeric=table == "numeric")
     return grammar
 
 

@@ -5,6 +5,7 @@
     sentences   splits a message's tokens into sentences
     lexicon     named classes of words and phrases, each entry with a canonical form
     notation    parses the pattern notation, which it also describes
+    requirements  finds the words that a pattern cannot match without
     patterns    matches a pattern against tokens, in time linear in their number
     rules       loads a directory of TOML files as one `Grammar`
     language    the `Language` protocol, and the `Discourse` that a language reads a sentence in

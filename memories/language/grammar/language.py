@@ -32,7 +32,7 @@ class Discourse:
 
     def facts(self) -> list[Candidate | KnownFact]:
         """Everything that can be referred to, most recent first."""
-        return [*reversed(self.earlier), *self.known]
+        return [*reversed(self.earlier), *reversed(self.known)]
 
 
 class Language(Protocol):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from memories.language.grammar.tokens import Token, norms
+from memories.language.grammar.tokens import Token, index_word, norms
 
 Entries = Iterable[str] | Mapping[str, Iterable[str]]
 
@@ -21,13 +21,14 @@ class WordClass:
         for canonical, phrases in groups.items():
             for phrase in phrases:
                 words = norms(phrase)
+                self.__dict__.pop("openers", None)
                 self._canonical.setdefault(words, canonical)
                 self._lengths[words[0]] = sorted({len(words), *self._lengths.get(words[0], ())}, reverse=True)
 
     @cached_property
     def openers(self) -> frozenset[str] | None:
-        """The words that an entry can begin with, once the class is complete. None would mean any word."""
-        return frozenset(self._lengths)
+        """The index words that an entry can begin with, once the class is complete. None would mean any word."""
+        return frozenset(map(index_word, self._lengths))
 
     def __iter__(self) -> Iterator[str]:
         return (" ".join(words) for words in list(self._canonical))
@@ -48,4 +49,5 @@ class WordClass:
                     yield end
 
     def occurs_in(self, tokens: Sequence[Token]) -> bool:
-        return any(any(self.ends(tokens, start)) for start in range(len(tokens)))
+        words = self.openers
+        return any(any(self.ends(tokens, at)) for at, t in enumerate(tokens) if words is None or t.index in words)

@@ -51,8 +51,9 @@ class Grammar:
 
     def matches(self, group: str, tokens: Tokens) -> Iterator[tuple[Rule, Match]]:
         """The group's rules that match all of the tokens, in order."""
+        present = {token.index for token in tokens}
         for rule in self.rules(group):
-            if match := rule.pattern.fullmatch(tokens):
+            if match := rule.pattern.fullmatch(tokens, present):
                 yield rule, match
 
 

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from memories.language.grammar.masking import find_masks
 
 KINDS = ("word", "number", "han", "mark", "newline", "quote", "code", "block", "redacted")
+
+DIGITS = "<digits>"
 
 _HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
 _LETTER = rf"(?:[^\W{_HAN}]|[\u0300-\u036f])"
@@ -16,6 +18,7 @@ _JOINT = r"(?:[-.'’@/+&]|://|(?<=\d)[,:](?=\d)|:(?=\d))"
 _TOKEN = re.compile(
     rf"(?P<han>[{_HAN}])|(?P<word>[+$€£¥#]?{_LETTER}+(?:{_JOINT}{_LETTER}+)*(?:\+\+|[#%])?)|(?P<newline>\n)|(?P<mark>\S)"
 )
+_DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -28,6 +31,15 @@ class Token:
     start: int
     end: int
     kind: str
+    index: str = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "index", index_word(self.norm))
+
+
+def index_word(norm: str) -> str:
+    """What patterns are looked up by: the word itself, except that all words with digits share one."""
+    return norm if norm.isalpha() or not _DIGIT.search(norm) else DIGITS
 
 
 def tokenize(text: str) -> list[Token]:
