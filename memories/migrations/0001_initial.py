@@ -480,6 +480,13 @@ class Migration(migrations.Migration):
                     "memory_ids",
                     django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), default=list, size=None),
                 ),
+                ("prompt", models.TextField(blank=True, verbose_name="prompt")),
+                (
+                    "message_ids",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), default=list, size=None),
+                ),
+                ("left_out", models.JSONField(default=list, verbose_name="left out")),
+                ("shares", models.JSONField(default=dict, verbose_name="tokens by section")),
                 ("top_score", models.FloatField(null=True, verbose_name="best score")),
                 ("warnings", models.JSONField(default=list, verbose_name="warnings")),
                 ("timings", models.JSONField(default=dict, verbose_name="milliseconds by stage")),

@@ -535,6 +535,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="trace",
+            name="session",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="traces", to="memories.session"
+            ),
+        ),
+        migrations.AddField(
+            model_name="trace",
             name="tenant",
             field=models.ForeignKey(
                 db_index=False,
