@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Callable
 
+from django.conf import settings
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.urls import get_resolver
 
 from memories.embedding import warm_up
+from memories.providers.token_counting import token_counter
 from memories.retrieval.recall import warm_up_recall
 from memplatform.heartbeat import worker_is_alive
 
@@ -22,6 +24,7 @@ def prepare_search() -> None:
         get_resolver().check()  # imports every view, which the first request would otherwise pay for
         warm_up()
         warm_up_recall()
+        token_counter(settings.MEMPLATFORM_TOKENIZER)
     finally:
         _search_ready.set()
 

@@ -5,6 +5,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from memories.providers.token_counting import token_counter
 from memories.services.learning import get_extractor
 from memplatform.database import disconnect
 from memplatform.datadir import DataDir
@@ -17,6 +18,11 @@ def require_safe_to_serve() -> None:
     if missing := settings.MEMPLATFORM_MISSING_SECRETS:
         raise ImproperlyConfigured(f"Set {' and '.join(missing)}, or let `memplatform up` generate them.")
     get_extractor()
+    if settings.MEMPLATFORM_TOKENIZER:
+        try:
+            token_counter(settings.MEMPLATFORM_TOKENIZER)
+        except ValueError as error:
+            raise ImproperlyConfigured(f"MEMPLATFORM_TOKENIZER: {error}") from None
     if (
         broker_is_embedded()
         and not database_is_embedded()

@@ -93,6 +93,9 @@ class Api:
     def search(self, query, user_id="u1", **options):
         return self.post("search/", {"user_id": user_id, "query": query, **options})["results"]
 
+    def context(self, query=None, user_id="u1", **options):
+        return self.post("context/", {"user_id": user_id, "query": query, **options})
+
     def found(self, query, **options):
         """All the text that a search serves."""
         return "\n".join(result["content"] for result in self.search(query, **options))

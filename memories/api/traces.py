@@ -26,6 +26,11 @@ class TraceSerializer(serializers.Serializer[Any]):
     options = JsonObjectField()
     served = serializers.ListField(child=JsonObjectField(), help_text="Ids, offsets and scores; never the text.")
     memory_ids = serializers.ListField(child=serializers.UUIDField())
+    prompt = serializers.CharField(help_text="A context's exact text. Empty once something in it has been removed.")
+    left_out = serializers.ListField(
+        child=JsonObjectField(), help_text="What a context left out, each with its reason."
+    )
+    shares = serializers.DictField(child=serializers.IntegerField(), help_text="A context's tokens by section.")
     warnings = serializers.ListField(child=serializers.CharField())
     timings = JsonObjectField(help_text="Milliseconds by stage.")
     duration_ms = serializers.FloatField()

@@ -1,7 +1,19 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from memories.api import conflicts, curation, history, jobs, keys, memories, messages, namespaces, search, traces
+from memories.api import (
+    conflicts,
+    context,
+    curation,
+    history,
+    jobs,
+    keys,
+    memories,
+    messages,
+    namespaces,
+    search,
+    traces,
+)
 from memories.api.problems import no_such_route
 
 app_name = "api"
@@ -17,6 +29,7 @@ urlpatterns = [
     path("memories/<uuid:id>/history/", history.MemoryHistory.as_view()),
     path("memories/<uuid:id>/traces/", traces.MemoryTraces.as_view()),
     path("search/", search.Search.as_view()),
+    path("context/", context.ContextView.as_view()),
     path("conflicts/", conflicts.ConflictList.as_view()),
     path("conflicts/<uuid:id>/", conflicts.ConflictDetail.as_view()),
     path("conflicts/<uuid:id>/resolve/", conflicts.ConflictResolve.as_view()),

@@ -1,10 +1,11 @@
-"""The record of each write and each read. Both name memories and messages by id, so a deletion leaves no copy here."""
+"""The record of each write and each read. They name memories and messages by id wherever they can."""
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from memories.models.conversation import Session
 from tenants.models import Namespace, OwnedRow, Tenant
 from tenants.rights import Source
 
@@ -72,6 +73,12 @@ class Trace(OwnedRow):
     options = models.JSONField(_("options"), default=dict)
     served = models.JSONField(_("served"), default=list)
     memory_ids = ArrayField(models.UUIDField(), default=list)
+    # Of a context alone: its exact text and where that came from, what was left out, and the tokens by section.
+    prompt = models.TextField(_("prompt"), blank=True)
+    session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="traces")
+    message_ids = ArrayField(models.UUIDField(), default=list)
+    left_out = models.JSONField(_("left out"), default=list)
+    shares = models.JSONField(_("tokens by section"), default=dict)
     top_score = models.FloatField(_("best score"), null=True)
     warnings = models.JSONField(_("warnings"), default=list)
     timings = models.JSONField(_("milliseconds by stage"), default=dict)

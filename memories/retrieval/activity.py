@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import QuerySet
 
 from memories.models import Job, MemoryRecord, Trace, TraceKind
 from tenants.actors import Actor
 from tenants.errors import NotFound
+from tenants.models import EndUser
 
 
 def visible_jobs(actor: Actor) -> QuerySet[Job]:
@@ -30,6 +32,17 @@ def visible_traces(actor: Actor) -> QuerySet[Trace]:
     if actor.namespace_ids is not None:
         traces = traces.filter(namespace_ids__contained_by=list(actor.namespace_ids), namespace_ids__len__gt=0)
     return traces
+
+
+def prepare_trace_commit(user_id: UUID | None) -> UUID | None:
+    """Spare the search a wait for the disk, and return the user unless erased. This lock holds up no other write."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""SELECT set_config('synchronous_commit', 'off', true),
+            (SELECT id FROM {EndUser._meta.db_table} WHERE id = %s AND erased_at IS NULL FOR KEY SHARE)""",
+            [user_id],
+        )
+        return cursor.fetchone()[1]
 
 
 def trace_read(actor: Actor, owner_id: UUID | None, records: Iterable[MemoryRecord]) -> None:

@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
-
 from memories.language.cleaning import clean_json
 from memories.language.secrets import redact_json
 from memories.models import Trace, TraceKind
-from memories.retrieval.recall import Recalled, recall
+from memories.retrieval.activity import prepare_trace_commit
+from memories.retrieval.followups import recall_in_conversation
+from memories.retrieval.recall import Recalled
 from memories.retrieval.request import SearchRequest
 from memories.retrieval.results import MemoryResult, Result
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
-from tenants.models import EndUser
 from tenants.scope import tenant_scope
 
 
@@ -28,14 +27,14 @@ class SearchOutcome:
 def search(*, actor: Actor, request: SearchRequest) -> SearchOutcome:
     """Call it outside any transaction."""
     stopwatch = Stopwatch()
-    recalled = recall(actor=actor, request=request, stopwatch=stopwatch)
+    recalled = recall_in_conversation(actor=actor, request=request, stopwatch=stopwatch)
     with tenant_scope(actor.tenant_id):
         trace = _write_trace(actor, request, recalled, stopwatch)
     return SearchOutcome(trace.id, recalled.results, recalled.warnings)
 
 
 def _write_trace(actor: Actor, request: SearchRequest, recalled: Recalled, stopwatch: Stopwatch) -> Trace:
-    owner_id = _prepare_commit(recalled.user_id or actor.bound_user_id)
+    owner_id = prepare_trace_commit(recalled.user_id or actor.bound_user_id)
     # Erasure finds words through their owner, so the question about a person who has no row is not kept.
     keeps_words = owner_id is not None or (request.shared and not actor.bound_user_id)
     served = recalled.results if keeps_words or not recalled.user_id else []
@@ -53,17 +52,6 @@ def _write_trace(actor: Actor, request: SearchRequest, recalled: Recalled, stopw
         timings=stopwatch.timings,
         duration_ms=stopwatch.elapsed_ms,
     )
-
-
-def _prepare_commit(user_id: UUID | None) -> UUID | None:
-    """Spare the search a wait for the disk, and return the user unless erased. This lock holds up no other write."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""SELECT set_config('synchronous_commit', 'off', true),
-            (SELECT id FROM {EndUser._meta.db_table} WHERE id = %s AND erased_at IS NULL FOR KEY SHARE)""",
-            [user_id],
-        )
-        return cursor.fetchone()[1]
 
 
 def served_item(result: Result) -> dict[str, Any]:

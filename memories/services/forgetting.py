@@ -13,6 +13,7 @@ from memories.services.changes import Changes
 from memories.services.proposals import LIST_SUFFIX
 from memories.services.reconciliation import MessageSpan, link_spans
 from memories.services.removal import delete
+from memories.services.trace_scrubbing import scrub_prompts
 from tenants.rights import Source, trust
 
 
@@ -99,3 +100,4 @@ def _mask(changes: Changes, message: Message, words: list[MessageSpan]) -> None:
     )
     changes.save(anchor, "forgotten")
     link_spans(anchor, words, Relation.MENTIONS)
+    scrub_prompts(owner_id=message.user_id, message_ids=[span.message_id for span in words])

@@ -11,6 +11,7 @@ from memories.services.changes import Changes, changing_memory
 from memories.services.queue import close_conflicts, flag_dependants
 from memories.services.reconciliation import MessageSpan, link_spans
 from memories.services.slots import fingerprint_of
+from memories.services.trace_scrubbing import scrub_prompts
 from tenants.actors import Actor
 
 
@@ -62,6 +63,8 @@ def leave_fingerprint(changes: Changes, record: MemoryRecord, relation: str) -> 
     )
     if record.user_id:
         link_spans(record, _echoes(record), relation)
+    spoken_in = list(record.spans.values_list("message", flat=True))
+    scrub_prompts(owner_id=record.user_id, message_ids=spoken_in, memory_id=record.id)
 
 
 def _echoes(record: MemoryRecord) -> list[MessageSpan]:

@@ -23,7 +23,6 @@ CASES = {
     f"{file.stem}-{name}": steps
     for file in sorted(Path(__file__).parent.glob("*.toml"))
     for name, steps in tomllib.loads(file.read_text(encoding="utf-8")).items()
-    if not any("context" in step for step in steps)
 }
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from tests.guards.world import PLACE, USER
+from tests.guards.world import MARKER, PLACE, USER
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ ROUTES = [
     Route("GET memories/{memory}/history/", "read"),
     Route("GET memories/{memory}/traces/", "read"),
     Route("POST search/", "read", {**OF_USER, "query": "Where do I live? Which gateway?"}, only_reads=True),
+    Route("POST context/", "read", {**OF_USER, "session_id": f"chat-{MARKER}", "query": "Gateway?"}, only_reads=True),
     Route("GET conflicts/", "read review", OF_USER),
     Route("GET conflicts/", "review"),
     Route("GET conflicts/{conflict}/", "read review"),

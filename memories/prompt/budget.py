@@ -1,0 +1,146 @@
+"""Who gets the tokens. Each part first gets its share; what one leaves unused passes to the others."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from memories.prompt.layout import Item, Section, frame, heading, line, render, render_section
+from memories.prompt.turns import Group, StoredTurn
+from memories.providers.token_counting import Count
+
+HISTORY = "history"
+HISTORY_SHARE = 0.25
+SUMMARY_SHARE = 0.1
+# In the order in which they are served.
+SHARES = {
+    Section.PROFILE: 0.15,
+    Section.DOUBTS: 0.05,
+    Section.STATE: 0.1,
+    Section.MEMORIES: 0.15,
+    Section.EARLIER: 0.2,
+}
+
+Summarise = Callable[[int], Sequence[Item]]
+
+
+class BudgetTooSmall(Exception):
+    def __init__(self, needed: int) -> None:
+        super().__init__(f"The latest message alone takes {needed} tokens.")
+        self.needed = needed
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    turns: list[StoredTurn]
+    items: list[Item]
+    left_out: list[tuple[Item, str]]
+    shares: dict[str, int]
+    tokens: int
+
+
+def fit(
+    *,
+    max_tokens: int,
+    items: Sequence[Item],
+    history: Sequence[Group],
+    summarise: Summarise | None,
+    language: str,
+    count: Count,
+) -> Prompt:
+    """`items` come best first and `history` oldest first. `summarise` covers the turns before a position."""
+    draft = _Draft(max_tokens, list(items), list(history), language, count)
+    draft.take_latest_turn()
+    room = draft.room
+    draft.take_turns(int(room * HISTORY_SHARE))
+    reserve = int(room * SUMMARY_SHARE) if summarise and draft.first_position else 0
+    for section, share in SHARES.items():
+        draft.take_items(min(int(room * share), draft.room - reserve), section)
+    draft.take_items(draft.room - reserve)
+    # If the rest of the conversation fits verbatim, the room kept for its summary is not needed.
+    rest = sum(group.tokens for group in draft.older)
+    draft.take_turns(
+        draft.room - (0 if rest <= draft.room and history and not history[0].turns[0].position else reserve)
+    )
+    if summarise and draft.first_position:
+        draft.offered += summarise(draft.first_position)
+        draft.take_items(draft.room, Section.SUMMARY)
+    draft.take_items(draft.room)
+    return draft.finish()
+
+
+class _Draft:
+    def __init__(self, max_tokens: int, offered: list[Item], older: list[Group], language: str, count: Count) -> None:
+        self.max_tokens, self.language, self.count = max_tokens, language, count
+        self.offered, self.older = offered, older
+        self.items: list[Item] = []
+        self.groups: list[Group] = []
+        self.verbatim: set[UUID] = set()
+        self._line_tokens: dict[Item, int] = {}
+        self._frame_tokens = count(frame("", language))
+        self._heading_tokens = {section: count(heading(section, language)) for section in Section}
+        self.room = max_tokens
+
+    @property
+    def first_position(self) -> int:
+        return self.groups[0].turns[0].position if self.groups else 0
+
+    def take_latest_turn(self) -> None:
+        if self.older and self.older[-1].tokens > self.max_tokens:
+            raise BudgetTooSmall(self.older[-1].tokens)
+        self.take_turns(self.older[-1].tokens if self.older else 0)
+
+    def take_turns(self, allowance: int) -> None:
+        """The history has no gaps, so it stops at the first turn that does not fit."""
+        while self.older and self.older[-1].tokens <= allowance:
+            group = self.older.pop()
+            self.groups.insert(0, group)
+            self.verbatim.update(turn.id for turn in group.turns)
+            allowance -= group.tokens
+        self.items = [item for item in self.items if not item.said_in & self.verbatim]
+        self.room = self.max_tokens - sum(group.tokens for group in self.groups) - self._text_tokens()
+
+    def take_items(self, allowance: int, section: Section | None = None) -> None:
+        for item in self.offered:
+            if section not in (None, item.section) or item in self.items or self._repeats(item):
+                continue
+            cost = self._tokens_of(item)
+            if not any(other.section == item.section for other in self.items):
+                cost += self._heading_tokens[item.section]
+            # The frame serves every section, so it comes out of no one's share.
+            framing = 0 if self.items else self._frame_tokens
+            if cost <= allowance and cost + framing <= self.room:
+                self.items.append(item)
+                allowance -= cost
+                self.room -= cost + framing
+
+    def _tokens_of(self, item: Item) -> int:
+        if item not in self._line_tokens:
+            self._line_tokens[item] = self.count(line(item, self.language))
+        return self._line_tokens[item]
+
+    def _text_tokens(self) -> int:
+        headings = sum(self._heading_tokens[section] for section in {item.section for item in self.items})
+        return self._frame_tokens + headings + sum(map(self._tokens_of, self.items)) if self.items else 0
+
+    def _repeats(self, item: Item) -> bool:
+        if item.said_in & self.verbatim:
+            return True
+        if item.section == Section.SUMMARY:
+            return any(item.said_in & other.said_in for other in self.items if other.section != Section.SUMMARY)
+        return any(item.said_in & other.said_in for other in self.items if other.section == Section.SUMMARY)
+
+    def finish(self) -> Prompt:
+        history = sum(group.tokens for group in self.groups)
+        self.items = [item for item in self.offered if item in self.items]
+        # A text's tokens are not quite the sum of its lines', so the whole has the last word.
+        while (tokens := history + self.count(text := render(self.items, self.language))) > self.max_tokens:
+            self.items.pop()
+        sections = {s.value: self.count(render_section(s, self.items, self.language)) for s in Section}
+        left_out = [
+            (item, "already_in_prompt" if self._repeats(item) else "no_room")
+            for item in self.offered
+            if item not in self.items
+        ]
+        turns = [turn for group in self.groups for turn in group.turns]
+        return Prompt(text, turns, self.items, left_out, {**sections, HISTORY: history}, tokens)

@@ -1,0 +1,170 @@
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
+
+from memories.language.cleaning import clean_text
+from memories.language.scripts import is_chinese
+from memories.language.secrets import redact
+from memories.models import Role, Session, Trace, TraceKind
+from memories.prompt.budget import BudgetTooSmall, Prompt, fit
+from memories.prompt.layout import Item
+from memories.prompt.turns import Group
+from memories.providers.token_counting import token_counter
+from memories.retrieval.activity import prepare_trace_commit
+from memories.retrieval.context.history import SUMMARISING, recent_groups
+from memories.retrieval.context.items import Items, state_items, summary_items
+from memories.retrieval.context.relevant import Relevant, find_relevant
+from memories.retrieval.context.request import ContextRequest
+from memories.retrieval.context.standing import standing_memories
+from memories.retrieval.records import evidence_of
+from memories.retrieval.state import working_state
+from memories.retrieval.summaries import summary_of
+from memories.stopwatch import Stopwatch
+from tenants.actors import Actor
+from tenants.errors import Invalid
+from tenants.models import HistoryStrategy, Tenant
+from tenants.rights import Scope
+from tenants.scope import tenant_scope
+from tenants.services.namespaces import namespaces_for_read
+from tenants.services.owners import find_user
+
+LONGEST_IMPLIED_QUERY = 2000
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str
+    messages: list[dict[str, Any]]
+    tokens: int
+    trace_id: UUID
+    sections: dict[str, int]
+    warnings: list[str]
+
+
+@dataclass
+class _Setting:
+    """Where in which conversation the call is made."""
+
+    strategy: str
+    user_id: UUID | None
+    namespace_ids: frozenset[UUID] | None
+    session: Session | None = None
+    history: Sequence[Group] = ()
+    warnings: list[str] = field(default_factory=list)
+
+    def said_by_user(self) -> list[str]:
+        """The latest first."""
+        turns = (group.turns[0] for group in reversed(self.history))
+        return [turn.content[-LONGEST_IMPLIED_QUERY:] for turn in turns if turn.role == Role.USER]
+
+
+def build_context(*, actor: Actor, request: ContextRequest) -> Context:
+    """Call it outside any transaction, since it calls the embedding model."""
+    actor.require(Scope.READ)
+    stopwatch = Stopwatch()
+    with stopwatch.stage("history"), tenant_scope(actor.tenant_id):
+        setting = _find_setting(actor, request)
+    said = setting.said_by_user()
+    query = redact(clean_text(request.query or next(iter(said), ""))).strip()
+    relevant = Relevant([], [], [])
+    if query:
+        recent = next((turn for turn in said if turn != query), "")
+        in_session = setting.strategy == HistoryStrategy.RETRIEVAL and setting.session is not None
+        relevant = find_relevant(actor, request, query, recent=recent, in_session=in_session, stopwatch=stopwatch)
+    with tenant_scope(actor.tenant_id):
+        with stopwatch.stage("compose"):
+            items = _gather(actor, setting, relevant)
+            language = request.language or ("zh" if is_chinese(query) else "en")
+            prompt = _fit(request, setting, items.offered, language)
+        trace = _trace(actor, request, setting, prompt, items.withheld)
+        trace.options |= {"language": language, "widened": relevant.widened}
+        trace.query = query if trace.user_id else ""
+        trace.warnings = [*relevant.warnings, *setting.warnings]
+        trace.timings, trace.duration_ms = stopwatch.timings, stopwatch.elapsed_ms
+        trace.save(force_insert=True)
+    messages = [turn.as_openai() for turn in prompt.turns]
+    return Context(prompt.text, messages, prompt.tokens, trace.id, prompt.shares, trace.warnings)
+
+
+def _find_setting(actor: Actor, request: ContextRequest) -> _Setting:
+    user = find_user(actor=actor, user_id=request.user_id)
+    namespace_ids = actor.namespace_ids
+    if request.namespaces is not None:
+        namespace_ids = frozenset(named.id for named in namespaces_for_read(actor=actor, names=request.namespaces))
+    strategy = request.strategy or Tenant.objects.values_list("history_strategy", flat=True).get(id=actor.tenant_id)
+    setting = _Setting(strategy, user.id if user else None, namespace_ids)
+    if user and request.session_id:
+        setting.session = actor.visible(Session.objects.filter(user=user, external_id=request.session_id)).first()
+    if setting.session:
+        count = token_counter(settings.MEMPLATFORM_TOKENIZER)
+        setting.history = recent_groups(setting.session, strategy, request, count)
+    return setting
+
+
+def _gather(actor: Actor, setting: _Setting, relevant: Relevant) -> Items:
+    standing = standing_memories(actor, setting.user_id, setting.session, setting.namespace_ids, timezone.now())
+    items = Items(setting.session)
+    items.add_standing(standing, evidence_of([record.id for record in standing], actor=actor) if standing else {})
+    items.offered += state_items(working_state(setting.session)) if setting.session else []
+    items.add_results(relevant.results)
+    for result in relevant.irrelevant:
+        if not any(record.id == result.match.id for record in standing):
+            items.withhold(result, "irrelevant")
+    return items
+
+
+def _fit(request: ContextRequest, setting: _Setting, items: list[Item], language: str) -> Prompt:
+    session = setting.session
+
+    def summarise(before: int) -> list[Item]:
+        assert session is not None
+        summary = summary_of(session, before=before)
+        if summary.unsummarised:
+            setting.warnings.append(f"{summary.unsummarised} older messages are not in the summary yet.")
+        return summary_items(summary)
+
+    try:
+        return fit(
+            max_tokens=request.max_tokens,
+            items=items,
+            history=setting.history,
+            summarise=summarise if session and setting.strategy in SUMMARISING else None,
+            language=language,
+            count=token_counter(settings.MEMPLATFORM_TOKENIZER),
+        )
+    except BudgetTooSmall as error:
+        raise Invalid(f"{error} Allow at least that many.", field="max_tokens") from None
+
+
+def _trace(
+    actor: Actor, request: ContextRequest, setting: _Setting, prompt: Prompt, withheld: list[dict[str, Any]]
+) -> Trace:
+    # Erasure finds words through their owner, so nothing is kept about a person who has no row.
+    owner_id = prepare_trace_commit(setting.user_id)
+    options = {name: getattr(request, name) for name in ("max_tokens", "window", "history_tokens", "min_score", "mode")}
+    trace = Trace(
+        user_id=owner_id,
+        kind=TraceKind.CONTEXT,
+        actor_name=actor.name,
+        namespace_ids=None if setting.namespace_ids is None else sorted(setting.namespace_ids),
+        options={**options, "strategy": setting.strategy},
+        shares=prompt.shares,
+    )
+    if setting.user_id and not owner_id:
+        return trace
+    served = [{**item.trace, "section": item.section.value} for item in prompt.items]
+    trace.served = [*served, *({"type": "turn", "id": str(turn.id), "section": "history"} for turn in prompt.turns)]
+    trace.left_out = [*({**item.trace, "reason": reason} for item, reason in prompt.left_out), *withheld]
+    if prompt.turns and (earlier := prompt.turns[0].position):
+        trace.left_out.append({"type": "turns", "count": earlier, "reason": "before_the_recent_turns"})
+    trace.memory_ids = [UUID(item["id"]) for item in served if item["type"] == "memory"]
+    trace.message_ids = list({message_id for item in prompt.items for message_id in item.said_in})
+    trace.top_score = max((item["score"] for item in served if "score" in item), default=None)
+    trace.session, trace.prompt = setting.session, prompt.text
+    if setting.session and trace.namespace_ids is not None:
+        trace.namespace_ids = sorted({*trace.namespace_ids, setting.session.namespace_id})
+    return trace

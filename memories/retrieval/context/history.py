@@ -1,0 +1,66 @@
+"""The five history strategies: which of a session's latest turns may go into a prompt verbatim."""
+
+from collections.abc import Sequence
+
+from memories.language.echoes import RECALL_OPEN
+from memories.models import Message, Role, Session
+from memories.prompt.turns import Group, StoredTurn, group_turns, last_exchanges
+from memories.providers.token_counting import Count
+from memories.retrieval.context.request import ContextRequest
+from memories.retrieval.masking import Mask, masked_text, masks_of
+from tenants.models import HistoryStrategy
+
+FIRST_PAGE = 24
+SUMMARISING = (HistoryStrategy.SUMMARY, HistoryStrategy.SUMMARY_BUFFER)
+
+
+def recent_groups(session: Session, strategy: str, request: ContextRequest, count: Count) -> Sequence[Group]:
+    """It reads back only as far as the budget could reach, so a long session costs no more than a short one."""
+    limit = request.max_tokens
+    if strategy == HistoryStrategy.SUMMARY_BUFFER:
+        limit = min(limit, request.history_tokens)
+    # The agent brings its own system prompt.
+    rows = session.messages.exclude(role__in=[Role.SYSTEM, Role.DEVELOPER]).order_by("-position")
+    turns: list[StoredTurn] = []
+    while True:
+        size = max(FIRST_PAGE, 2 * len(turns))
+        page = list((rows.filter(position__lt=turns[0].position) if turns else rows)[:size])
+        masks = masks_of(page)
+        turns[:0] = [_turn(message, masks.get(message.id, [])) for message in reversed(page)]
+        groups = group_turns(turns, count)
+        chosen = _within(_by_strategy(groups, strategy, request), limit)
+        if len(page) < size or len(chosen) < len(groups):
+            return chosen
+
+
+def _by_strategy(groups: Sequence[Group], strategy: str, request: ContextRequest) -> Sequence[Group]:
+    if strategy == HistoryStrategy.SUMMARY:
+        return groups[-1:]
+    if strategy == HistoryStrategy.RETRIEVAL:
+        return last_exchanges(groups, 1)
+    return last_exchanges(groups, request.window) if strategy == HistoryStrategy.WINDOW else groups
+
+
+def _within(groups: Sequence[Group], limit: int) -> Sequence[Group]:
+    """The latest is kept whatever it takes; whether it fits is the budget's to say."""
+    total = 0
+    for taken, group in enumerate(reversed(groups)):
+        total += group.tokens
+        if total > limit and taken:
+            return groups[-taken:]
+    return groups
+
+
+def _turn(message: Message, masks: Sequence[Mask]) -> StoredTurn:
+    # A change is part of the conversation's own thread, so only what was removed is masked here.
+    removed = [mask for mask in masks if mask.reason == "removed"]
+    verbatim = not removed and RECALL_OPEN not in message.content
+    return StoredTurn(
+        id=message.id,
+        position=message.position,
+        role=message.role,
+        content=message.content if verbatim else masked_text(message.content, removed).text,
+        name=message.name,
+        tool_calls=tuple(message.tool_calls),
+        tool_call_id=message.tool_call_id,
+    )

@@ -1,0 +1,70 @@
+"""What the query calls for, with one wider search when the first finds too little."""
+
+from dataclasses import dataclass, replace
+
+from memories.language.followups import associations
+from memories.language.terms import terms
+from memories.retrieval.context.request import ContextRequest
+from memories.retrieval.followups import recall_in_conversation, text_of
+from memories.retrieval.recall import recall
+from memories.retrieval.request import MEMORIES, MESSAGES, SearchRequest
+from memories.retrieval.results import MemoryResult, Result
+from memories.stopwatch import Stopwatch
+from tenants.actors import Actor
+
+TOKENS_PER_RESULT = 35
+FEWEST_RESULTS, MOST_RESULTS = 10, 60
+ENOUGH = 2
+
+
+@dataclass
+class Relevant:
+    results: list[Result]
+    irrelevant: list[Result]
+    warnings: list[str]
+    widened: bool = False
+
+    def add(self, more: list[Result]) -> None:
+        known = {result.match.id for result in self.results}
+        self.results += [result for result in more if result.match.id not in known]
+        known.update(result.match.id for result in more)
+        self.irrelevant = [result for result in self.irrelevant if result.match.id not in known]
+
+
+def find_relevant(
+    actor: Actor, request: ContextRequest, query: str, *, recent: str, in_session: bool, stopwatch: Stopwatch
+) -> Relevant:
+    """`recent` is what the user said just before. With `in_session`, this session's turns get a search of their own."""
+    asked = SearchRequest(
+        query=query,
+        user_id=request.user_id,
+        session_id=request.session_id,
+        namespaces=request.namespaces,
+        filters=request.filters,
+        mode=request.mode,
+        top_k=min(MOST_RESULTS, max(FEWEST_RESULTS, request.max_tokens // TOKENS_PER_RESULT)),
+    )
+
+    def fair(results: list[Result]) -> list[Result]:
+        return [result for result in results if result.match.score >= request.min_score]
+
+    recalled = recall_in_conversation(actor=actor, request=asked, stopwatch=stopwatch)
+    relevant = Relevant([], recalled.results, recalled.warnings)
+    if in_session:
+        turns = replace(asked, include=[MESSAGES], filters={"session_id": request.session_id}, top_k=FEWEST_RESULTS)
+        relevant.add(fair(recall_in_conversation(actor=actor, request=turns, stopwatch=stopwatch).results))
+    relevant.add(fair(recalled.results))
+
+    related, related_terms = associations(query)
+    nothing = not relevant.results
+    few_memories = sum(isinstance(result, MemoryResult) for result in relevant.results) < ENOUGH
+    if recalled.results and ((related and few_memories) or (nothing and recent)):
+        wider = replace(
+            asked, query=f"{recent if nothing else ''} {query.rstrip('?？')} {related}", top_k=FEWEST_RESULTS
+        )
+        found = recall(
+            actor=actor, request=wider if nothing else replace(wider, include=[MEMORIES]), stopwatch=stopwatch
+        )
+        relevant.add([r for r in found.results if related_terms.intersection(terms(text_of(r))) or fair([r])])
+        relevant.widened = True
+    return relevant

@@ -1,0 +1,22 @@
+"""A context's trace keeps its exact text for replay, until something in that text is removed."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import Q
+
+from memories.models import Message, Trace
+
+
+def scrub_prompts(*, owner_id: UUID | None, message_ids: Collection[UUID] = (), memory_id: UUID | None = None) -> None:
+    """Blank the text of the traces that drew on this memory or these messages. Their ids and reasons stay.
+
+    Call it before deleting the messages.
+    """
+    drew_on = Q(message_ids__overlap=list(message_ids))
+    # A summary written by a model names no message, so every prompt of those sessions may repeat them.
+    drew_on |= Q(session__in=Message.objects.filter(id__in=message_ids).values("session"))
+    if memory_id:
+        drew_on |= Q(memory_ids__contains=[memory_id])
+    traces = Trace.objects.filter(user=owner_id) if owner_id else Trace.objects.all()
+    traces.filter(drew_on).exclude(prompt="").update(prompt="")
