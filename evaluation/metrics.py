@@ -11,6 +11,7 @@ Ranking = Sequence[str | None]
 class Answer:
     ranking: Ranking
     evidence: Collection[str]
+    in_context: Collection[str] | None = None  # the messages that a context for the question stands for
 
 
 def recall_at(k: int, answer: Answer) -> float:
@@ -26,8 +27,11 @@ def hit_at(k: int, answer: Answer) -> bool:
 
 def summarise(answers: Sequence[Answer]) -> dict[str, float]:
     """Each metric's mean over the questions."""
-    return {
+    figures = {
         "hit@5": fmean(hit_at(5, answer) for answer in answers),
         "recall@5": fmean(recall_at(5, answer) for answer in answers),
         "recall@10": fmean(recall_at(10, answer) for answer in answers),
     }
+    if held := [not set(each.evidence).isdisjoint(each.in_context) for each in answers if each.in_context is not None]:
+        figures["hit@context"] = fmean(held)
+    return figures

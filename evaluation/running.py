@@ -11,7 +11,9 @@ from django.conf import settings
 from evaluation.datasets import Conversation, Turn
 from evaluation.metrics import Answer
 from evaluation.scratch import scratch_tenant
-from memories.models import JobStatus
+from memories.models import JobStatus, Message, Trace
+from memories.retrieval.context.building import build_context
+from memories.retrieval.context.request import ContextRequest
 from memories.retrieval.request import SearchRequest
 from memories.retrieval.results import MemoryResult, Result
 from memories.retrieval.search import search
@@ -39,14 +41,16 @@ class Run:
         return [answer for answers in self.by_category.values() for answer in answers]
 
 
-def evaluate(*, conversations: Sequence[Conversation], on_progress: Callable[[int], None]) -> Run:
+def evaluate(
+    *, conversations: Sequence[Conversation], on_progress: Callable[[int], None], context_tokens: int | None = None
+) -> Run:
     """`on_progress` is told how many conversations are done."""
     run = Run()
     with scratch_tenant() as actor:
         for done, conversation in enumerate(conversations, start=1):
             try:
                 _load(actor, conversation, run)
-                _ask(actor, conversation, run)
+                _ask(actor, conversation, run, context_tokens)
             except Refusal as refusal:
                 raise RunFailed(f"line {conversation.line}: {refusal.detail}") from None
             on_progress(done)
@@ -84,12 +88,20 @@ def _calls(turns: Sequence[Turn]) -> Iterator[tuple[str, list[Turn]]]:
             yield session, stretch[start : start + MESSAGES_PER_CALL]
 
 
-def _ask(actor: Actor, conversation: Conversation, run: Run) -> None:
+def _ask(actor: Actor, conversation: Conversation, run: Run, context_tokens: int | None) -> None:
     for question in conversation.questions:
         outcome = search(actor=actor, request=SearchRequest(user_id=conversation.user, query=question.text))
         ranking = [_stands_for(result) for result in outcome.results]
-        run.by_category[question.category].append(Answer(ranking, question.evidence))
+        held = _in_context(actor, conversation.user, question.text, context_tokens) if context_tokens else None
+        run.by_category[question.category].append(Answer(ranking, question.evidence, held))
         run.warnings.update(outcome.warnings)
+
+
+def _in_context(actor: Actor, user_id: str, query: str, max_tokens: int) -> set[str]:
+    context = build_context(actor=actor, request=ContextRequest(user_id=user_id, query=query, max_tokens=max_tokens))
+    with tenant_scope(actor.tenant_id):
+        message_ids = Trace.objects.get(id=context.trace_id).message_ids
+        return set(Message.objects.filter(id__in=message_ids).values_list("external_id", flat=True))
 
 
 def _stands_for(result: Result) -> str | None:

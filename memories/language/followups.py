@@ -10,8 +10,8 @@ from pathlib import Path
 from memories.language.terms import normalise, terms
 
 _NEW_SUBJECT = re.compile(
-    r"(?:(?:ok(?:ay)?|so|thanks|great|hmm+)\W+)?(?:(?:and|or|but)\W+)?(?:what about|how about|same for|what of|and|or)\W+"
-    r"(?P<english>[^?]{1,60})\W*"
+    r"(?:(?:ok(?:ay)?|so|thanks|great|hmm+)\W+)?(?:(?:and|or|but)\W+)?"
+    r"(?:what about|how about|same for|what of|and|or)\W+(?P<english>[^?]{1,60})\W*"
     r"|(?:好的?\W*)?(?:那么?|还有|换成)?\W*(?P<chinese>[^\W呢]{1,12})(?:呢|怎么样|如何)\W*"
     r"|那么?(?P<bare>\w{1,6})\W*"
 )

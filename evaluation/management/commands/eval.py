@@ -14,6 +14,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="JSON Lines: one user's messages and questions on each line")
+        parser.add_argument("--context-tokens", type=int, help="also see whether a context of this size holds evidence")
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
@@ -21,6 +22,7 @@ class Command(BaseCommand):
             conversations = read_data_set(file)
             run = evaluate(
                 conversations=conversations,
+                context_tokens=options["context_tokens"],
                 on_progress=lambda done: self.stderr.write(f"{done} of {len(conversations)} users done", str),
             )
         except BadDataSet as error:
@@ -44,7 +46,7 @@ def _figures(answers: list[Answer]) -> dict[str, float]:
 def _as_text(report: dict[str, Any]) -> str:
     metrics = [name for name in report if "@" in name]
     lines = [f"Users: {report['users']:,}. Messages: {report['messages']:,}.", ""]
-    lines.append("".join(f"{name:>11}" for name in ("questions", *metrics)))
+    lines.append("".join(f"{name:>12}" for name in ("questions", *metrics)))
     for label, row in (("all", report), *report["categories"].items()):
-        lines.append(f"{row['questions']:>11,}" + "".join(f"{row[name]:>11.3f}" for name in metrics) + f"  {label}")
+        lines.append(f"{row['questions']:>12,}" + "".join(f"{row[name]:>12.3f}" for name in metrics) + f"  {label}")
     return "\n".join([*lines, *(f"Warning: {warning}" for warning in report["warnings"])])

@@ -15,6 +15,7 @@ from tenants.actors import Actor
 TOKENS_PER_RESULT = 35
 FEWEST_RESULTS, MOST_RESULTS = 10, 60
 ENOUGH = 2
+WIDENED_MIN_SCORE = 0.3
 
 
 @dataclass
@@ -56,15 +57,15 @@ def find_relevant(
     relevant.add(fair(recalled.results))
 
     related, related_terms = associations(query)
-    nothing = not relevant.results
+    lead = "" if relevant.results else recent
     few_memories = sum(isinstance(result, MemoryResult) for result in relevant.results) < ENOUGH
-    if recalled.results and ((related and few_memories) or (nothing and recent)):
+    if recalled.results and few_memories and (related or lead):
         wider = replace(
-            asked, query=f"{recent if nothing else ''} {query.rstrip('?？')} {related}", top_k=FEWEST_RESULTS
+            asked, query=f"{lead} {query.rstrip('?？')} {related}", include=[MEMORIES], top_k=FEWEST_RESULTS
         )
-        found = recall(
-            actor=actor, request=wider if nothing else replace(wider, include=[MEMORIES]), stopwatch=stopwatch
-        )
-        relevant.add([r for r in found.results if related_terms.intersection(terms(text_of(r))) or fair([r])])
+        found = recall(actor=actor, request=wider, stopwatch=stopwatch).results
+        # Borrowed words match more loosely, so what they find must match them well or name the topic outright.
+        least = max(request.min_score, WIDENED_MIN_SCORE)
+        relevant.add([r for r in found if r.match.score >= least or related_terms.intersection(terms(text_of(r)))])
         relevant.widened = True
     return relevant

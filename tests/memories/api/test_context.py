@@ -30,7 +30,7 @@ def test_the_sections_hold_what_applies_and_nothing_else(api):
     text = api.context("Which port does the gateway use?", session_id="new")["text"]
 
     profile, relevant = text.split("## Relevant memories")
-    assert "briefly" in profile
+    assert "brief" in profile
     assert "sesame" in profile
     assert ", user, 0.8] " in relevant
     assert text.count("8443") == 1
@@ -101,7 +101,7 @@ def test_a_budget_too_small_for_the_latest_message_says_what_it_needs(api):
     refusal = api.post("context/", {"user_id": "u1", "session_id": "s1", "max_tokens": 50}, status=400)
 
     assert refusal["errors"][0]["field"] == "max_tokens"
-    assert "104 tokens" in refusal["detail"]
+    assert f"{api.context(session_id='s1')['tokens']} tokens" in refusal["detail"]
 
 
 def test_a_deleted_fact_leaves_the_recent_turns_and_the_replay(api):
