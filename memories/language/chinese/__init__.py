@@ -8,6 +8,7 @@ frames       parts a clause into subject, adverbs and predicate; `subjects` name
 statements   matches the rules about people, and `attributes` those about "the X of Y"; `values` checks each value
 plans        dated events, plans and goals
 followups    corrections and short answers, which lean on what was said before
+updates      a new value for a known slot, which `mentions` finds and whose value `shapes` compares
 slots        fits a claim to what is already known
 wording      writes the memory's sentence
 parser       tries them on a clause, most specific first

@@ -4,12 +4,15 @@ from dataclasses import replace
 
 from memories.language.chinese.claims import Claim, Context, Parse, Subject
 from memories.language.chinese.frames import Clause, Frame
+from memories.language.chinese.shapes import could_replace, shape
 from memories.language.chinese.subjects import speaker, subject_of, thing
 from memories.language.chinese.tense import hedge, tense
 from memories.language.chinese.values import (
     fits,
     is_concrete,
+    is_full_name,
     is_literal,
+    is_noun,
     is_number,
     is_place,
     is_proper,
@@ -17,13 +20,12 @@ from memories.language.chinese.values import (
     is_time,
     list_items,
 )
-from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, matching, prefix, whole
+from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, matching, opening, prefix, whole
 from memories.language.chinese.words import plain
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.rules import Rule
-from memories.language.grammar.tokens import tokenize
 
-NAMED_CAPTURES = ("status", "owner", "deadline", "location", "port")
+NAMED_CAPTURES = ("status", "owner", "deadline", "location", "port", "scale")
 
 
 def read_attribute(frame: Frame, context: Context, *, known: bool) -> Parse | None:
@@ -42,7 +44,8 @@ def read_thing(clause: Clause, context: Context) -> Parse | None:
     for start in _starts(clause.body):
         for rule, match in matching("thing", clause.body[start:]):
             joined = any(token.norm == "的" for token in match.tokens[match.captures["thing"][1] :][:1])
-            lenient = joined and bool(canonical("attribute", match["attribute"]))
+            marked = joined or (is_literal(match["value"]) and len(match["thing"]) > 1 and is_noun(match["thing"]))
+            lenient = marked and bool(canonical("attribute", match["attribute"]))
             change = bool(match["change"] or match["status"] or has("now", match["lead"]) or context.correcting)
             subject = thing(match["thing"], context, change=change, lenient=lenient or bool(match["status"]))
             key = subject and (_key(match) or _implied_key(match, subject, context))
@@ -51,18 +54,6 @@ def read_thing(clause: Clause, context: Context) -> Parse | None:
                 if parse := _parse(rule, match, frame, key, context):
                     return parse
     return None
-
-
-def shape(tokens: Tokens) -> str:
-    """Enough about a value to tell which of several slots a correction means."""
-    if is_time(tokens):
-        return "time"
-    if any("@" in token.text for token in tokens):
-        return "email"
-    if is_number(tokens):
-        digits = sum(character.isdecimal() for character in plain(tokens))
-        return "long number" if digits > 6 else "number"
-    return "place" if not is_literal(tokens) and is_place(tokens) else "word"
 
 
 def _starts(body: Tokens) -> list[int]:
@@ -96,17 +87,21 @@ def _implied_key(match: Match, subject: Subject, context: Context) -> str:
     """会议改到周五 names no attribute: take the one whose value was the old one, or looks like the new one."""
     value, old = match["value"], context.text(match["old"])
     held = [fact for fact in context.facts if fact.entity == subject.entity and not fact.multi]
-    alike = [fact for fact in held if shape(tokenize(fact.value) if fact.key != "time" else value) == shape(value)]
-    if shape(value) == "time":
+    alike = [fact for fact in held if could_replace(fact.value, context.text(value))]
+    if is_time(value):
         alike = [fact for fact in held if GRAMMAR.tables["checks"].get(fact.key) == "time"]
     if (match["change"] or context.correcting or has("now", match["lead"])) and (
         keys := [fact.key for fact in held if old and old in fact.value] or [fact.key for fact in alike]
     ):
         return keys[0]
     if closing("appointment", match["thing"]) and is_time(value):
-        return "time"
+        return "date"
     if closing("appointment", match["thing"]) and (is_place(value) or closing("venue", value)):
         return "location"
+    if closing("hosted", match["thing"]) and (is_place(value) or closing("hosting", value)):
+        return "location"
+    if len(value) == 1 and value[0].kind == "word" and value[0].text.count(".") > 1 and not match["change"]:
+        return "host"
     products = [canonical("product", value[:1])] if len(value) == 1 else []
     return "database" if "database" in products else ""
 
@@ -136,20 +131,26 @@ def _parse(rule: Rule, match: Match, frame: Frame, key: str, context: Context) -
 
 def _by_value(key: str, value: Tokens, subject: Subject) -> str:
     """手机 is a number or a model, and a firm's address is where it is."""
-    if key == "phone_model" and shape(value) == "long number":
+    if key == "phone_model" and shape(plain(value)) == "long number":
         return "phone"
-    if key == "phone" and shape(value) == "email":
+    if key == "phone" and shape(plain(value)) == "email":
         return "email"
     if key == "occupation" and not fits(key, value) and (fits(key, value, "company") or fits(key, value, "city")):
         return "employer"
     return "location" if subject.kind == "thing" and key == "home" else key
 
 
+def _is_a_spot(value: Tokens) -> bool:
+    return is_literal(value) or bool(closing("venue", value)) or is_place(value) or is_time(value)
+
+
 def _accepts(rule: Rule, match: Match, frame: Frame, key: str, value: Tokens) -> bool:
     check, copula = GRAMMAR.tables["checks"].get(key, ""), plain(match["copula"])
-    if (copula == "在" and check not in ("place", "address", "time", "employer", "school", "number")) or (
-        copula == "有" and check not in ("number", "phrase")
-    ):
+    if (
+        copula == "在"
+        and check not in ("place", "address", "time", "employer", "school", "number")
+        and not _is_a_spot(value)
+    ) or (copula == "有" and check not in ("number", "phrase")):
         return False
     if match["status"]:
         return (
@@ -162,11 +163,18 @@ def _accepts(rule: Rule, match: Match, frame: Frame, key: str, value: Tokens) ->
         loose = key == "occupation" or (key == "name" and frame.subject.kind == "thing")
         items = list_items(value) if key in ("likes", "allergy", "speaks") else [value]
         return fits(key, items[0], "noun" if loose and copula != "在" else "")
-    if not is_strict_noun(attribute) or canonical("relation", attribute) or whole("count", attribute):
+    if rule.fields.get("unmarked") and (closing("appointment", attribute) or opening("self", attribute)):
         return False
-    mine = frame.subject.kind != "thing"
+    nominal = is_strict_noun(attribute) or (
+        not rule.fields.get("unmarked") and is_noun(attribute) and len(attribute) > 1
+    )
+    if not nominal or canonical("relation", attribute) or whole("count", attribute):
+        return False
+    mine = frame.subject.kind != "thing" and not rule.fields.get("unmarked")
     return (
         is_proper(value)
         or is_number(value)
+        or is_time(value)
+        or is_full_name(value)
         or ((mine or bool(match["change"])) and is_concrete(value) and is_strict_noun(value))
     )

@@ -66,6 +66,20 @@ class Context:
     past: bool = False
     correcting: bool = False
     facts: list[Fact] = field(default_factory=list)
+    # The entity of each person or pet known by name.
+    people: dict[str, str] = field(default_factory=dict)
+
+    def refresh(self) -> None:
+        """Takes in what holds so far, latest first, without the values that a later one replaced."""
+        latest: dict[tuple[str, str, str], Fact] = {}
+        for fact in self.discourse.facts():
+            latest.setdefault((fact.entity, fact.key, fact.value if fact.multi else ""), fact)
+        self.facts = list(latest.values())
+        self.people = {
+            fact.value if fact.key == "name" else fact.entity.partition(":")[2]: fact.entity
+            for fact in reversed(self.facts)
+            if fact.key == "name" or ":" in fact.entity
+        }
 
     @property
     def today(self) -> date:

@@ -50,13 +50,19 @@ def _first_cut(tokens: Tokens, is_statement: Callable[[Tokens], bool]) -> int:
     edges = boundaries(tokens) | {at for at, token in enumerate(tokens) if token.norm == "叫"}
     cuts = [at for at in range(2, len(tokens) - 1) if _may_open(tokens, at, edges)][:MAX_CUTS]
     for position, at in enumerate(cuts):
-        if opening("particle", tokens, at) or tokens[at - 1].norm in ("的", "、", "和"):
+        if (
+            opening("particle", tokens, at)
+            or tokens[at - 1].norm in ("的", "、", "和")
+            or _awaits_its_object(tokens, at)
+        ):
             continue
         strong = opening("opener", tokens, at) and at in edges
         if strong and len(opening("conjunction", tokens, at)) > 1 and at > 3:
             return at
         if is_statement(tokens[:at]) and (
-            strong or any(is_statement(tokens[at:end]) for end in [len(tokens), *cuts[position + 1 :]])
+            strong
+            or _trails_off(tokens, at, is_statement)
+            or any(is_statement(tokens[at:end]) for end in [len(tokens), *cuts[position + 1 :]])
         ):
             return at
         if opening("self", tokens, at) and (closing("particle", tokens[:at]) or tokens[at - 1].norm == ":"):
@@ -64,9 +70,25 @@ def _first_cut(tokens: Tokens, is_statement: Callable[[Tokens], bool]) -> int:
     return 0
 
 
+def _trails_off(tokens: Tokens, at: int, is_statement: Callable[[Tokens], bool]) -> bool:
+    """我住在北京不太习惯: a remark follows the statement, and the two make no statement together."""
+    remark = opening("remark", tokens, at) and len(tokens) - at > 3
+    return bool(remark) and not closing("question_particle", tokens) and not is_statement(tokens)
+
+
+def _awaits_its_object(tokens: Tokens, at: int) -> bool:
+    return (
+        tokens[at - 1].norm == "了"
+        and bool(closing("transitive", tokens[: at - 1]))
+        and not opening("opener", tokens, at)
+    )
+
+
 def _may_open(tokens: Tokens, at: int, edges: set[int]) -> bool:
     after_a_break = closing("completed", tokens[:at]) or (
-        tokens[at - 1].kind in ("number", "word", "redacted") and tokens[at].kind == "han"
+        tokens[at - 1].kind in ("number", "word", "redacted")
+        and tokens[at].kind == "han"
+        and not opening("numeral", tokens, at)
     )
     spaced = tokens[at - 1].end < tokens[at].start
     return bool(

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from memories.language.chinese.attributes import shape
 from memories.language.chinese.claims import Claim, Context, Fact, Parse
 from memories.language.chinese.frames import Frame, trim
+from memories.language.chinese.mentions import said_before, touched_by
+from memories.language.chinese.shapes import could_replace
 from memories.language.chinese.subjects import relative, speaker, subject_of, thing
 from memories.language.chinese.tense import tense
 from memories.language.chinese.values import fits, is_proper, list_items
 from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, matching, whole
-from memories.language.chinese.words import plain, prepare
+from memories.language.chinese.words import plain, prepare, words
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.sentences import Sentence
-from memories.language.grammar.tokens import tokenize
 from memories.language.keys import KEYS, Key
 
 
@@ -20,7 +20,7 @@ def asked_slot(question: Sentence, context: Context) -> Claim | None:
     """The slot that the assistant's question is about."""
     tokens = prepare(question)
     kin = GRAMMAR.pattern("about_kin").search(tokens)
-    subject = relative(kin["kin"], context) if kin else speaker(context.sentence.turn.name)
+    subject = relative(kin["kin"], replace(context, sentence=question)) if kin else speaker(context.sentence.turn.name)
     if favorite := GRAMMAR.pattern("about_favorite").search(tokens):
         word = favorite["favorite"]
         return Claim(subject, f"favorite_{canonical('favorite', word)}", label=f"最喜欢的{plain(word)}")
@@ -67,8 +67,12 @@ def _filled(slot: Claim, item: Tokens, frame: Frame, context: Context, *, alone:
 
 def _retraction(frame: Frame, context: Context) -> Parse | None:
     """以前喜欢吃辣，现在不喜欢了."""
-    slot = context.focus
-    if slot and slot.value and frame.done and any(matching("retraction", frame.predicate)):
+    if not (frame.done and any(matching("retraction", frame.predicate))):
+        return None
+    named = [m.fact for m in touched_by(said_before(frame.clause.body, context), context) if m.value]
+    named = [fact for fact in named if canonical("pursuit", fact.key) and not fact.negated]
+    slot = context.focus or (replace(_claim_on(named[0], context), value=named[0].value, old="") if named else None)
+    if slot and slot.value:
         denial = replace(slot, negated=not slot.negated, change=True, words="", evidence=frame.clause.evidence)
         return Parse((denial,), slot.subject)
     return None
@@ -86,13 +90,8 @@ def _slot(match: Match, frame: Frame, context: Context) -> Claim | None:
         return replace(context.focus, old=context.focus.value if context.focus.change else "")
     if not (context.correcting or match["change"] or (frame.subject.kind == "thing" and has("now", frame.lead))):
         return None
-    wanted = shape(match["value"])
     for fact in context.recent()[:3]:
-        timed = GRAMMAR.tables["checks"].get(fact.key) == "time"
-        alike = ("time" if timed else shape(tokenize(fact.value))) == wanted or {
-            wanted,
-            shape(tokenize(fact.value)),
-        } == {"place", "word"}
+        alike = could_replace(fact.value, context.text(match["value"]))
         if alike and fact.value and not fact.negated and (context.correcting or not fact.multi):
             return _claim_on(fact, context)
     return None
@@ -110,7 +109,12 @@ def _acceptable(slot: Claim, value: Tokens, *, bare: bool) -> bool:
         return fits(slot.key, value, "company") or (not slot.change and is_proper(value))
     if bare and slot.change and slot.key not in GRAMMAR.tables["checks"]:
         return is_proper(value) or (slot.key.startswith("favorite_") and fits(slot.key, value, "noun"))
-    loose = slot.key == "occupation" and not slot.change and not has("degree", value[:1])
+    loose = (
+        slot.key == "occupation"
+        and not slot.change
+        and not has("degree", value[:1])
+        and words(value)[-1].tag not in "il"
+    )
     return fits(slot.key, value, "noun" if loose or (bare and slot.key == "likes") else "")
 
 

@@ -1,7 +1,7 @@
 """Tells a claim from a question, a supposition, a wish and someone else's words."""
 
 from memories.language.chinese.frames import Clause
-from memories.language.chinese.vocabulary import GRAMMAR, closing, entries, has, opening, prefix
+from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, entries, has, opening, prefix
 from memories.language.chinese.words import boundaries, plain, words
 from memories.language.grammar.patterns import Tokens
 
@@ -51,11 +51,11 @@ def _has_word(word_class: str, tokens: Tokens) -> bool:
 
 
 def _offers_a_choice(tokens: Tokens) -> bool:
-    """喜不喜欢, 喜欢不喜欢, 有没有."""
+    """喜不喜欢, 喜欢不喜欢 and 有没有, but not 现在不在."""
     text = [token.norm for token in tokens]
     return any(
         text[at] in ("不", "没") and text[at - size : at] == text[at + 1 : at + 1 + size] and text[at - 1] != "不"
         for at in range(1, len(text) - 1)
         for size in (1, 2)
-        if at >= size
+        if at >= size and not (size == 1 and at > 1 and canonical("ends_like_a_verb", tokens[at - 2 : at]))
     )

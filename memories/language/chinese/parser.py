@@ -10,6 +10,7 @@ from memories.language.chinese.plans import read_plan
 from memories.language.chinese.statements import read_statement
 from memories.language.chinese.subjects import relative, speaker, with_name
 from memories.language.chinese.tense import is_past
+from memories.language.chinese.updates import read_status, read_update
 from memories.language.chinese.values import fits, is_full_name, is_name, list_items
 from memories.language.chinese.vocabulary import GRAMMAR, has, matching, whole
 from memories.language.chinese.words import plain
@@ -18,6 +19,15 @@ from memories.language.chinese.words import plain
 def parse(clause: Clause, context: Context) -> Parse | None:
     if not clause.body:
         return None
+    return (
+        read_update(clause, context, last_resort=False)
+        or _by_rule(clause, context)
+        or read_update(clause, context, last_resort=True)
+        or read_status(clause, context)
+    )
+
+
+def _by_rule(clause: Clause, context: Context) -> Parse | None:
     readings = list(frames(clause, context))
     for frame in readings:
         found = (
@@ -57,7 +67,14 @@ def _kin_name(frame: Frame, context: Context) -> Parse | None:
     """我的上司是王思琪, 我老板换成李四了."""
     match = whole("kin_name", frame.predicate) if frame.subject.relation and frame.stated else None
     if not match or not (
-        is_full_name(match["name"]) or (match["name"][0].kind == "word" and match["name"][0].text.istitle())
+        is_full_name(match["name"])
+        or (
+            match["change"]
+            and match["change"][0].norm in "换改变"
+            and is_name(match["name"])
+            and not fits("occupation", match["name"])
+        )
+        or (match["name"][0].kind == "word" and match["name"][0].text.istitle())
     ):
         return None
     claim = Claim(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from memories.language.chinese.claims import Claim, Context, Fact, Parse
+from memories.language.chinese.claims import Claim, Context, Parse
 from memories.language.chinese.clauses import punctuated, run_ons
 from memories.language.chinese.followups import asked_claim, asked_slot, polarity
 from memories.language.chinese.frames import Clause, frames, trim
@@ -29,9 +29,12 @@ class Chinese:
 class _Reading:
     def __init__(self, sentence: Sentence, discourse: Discourse) -> None:
         subject = speaker(sentence.turn.name, said=discourse.statement)
-        self.context = Context(sentence, discourse, subject, facts=_current(discourse))
+        self.context = Context(sentence, discourse, subject)
+        self.context.refresh()
         self.result = Extraction()
         self.standing = False
+        # Set by a clause that was not understood, which may have brought up something else with a name.
+        self.adrift = False
         # The candidates of the clause just read, which an exception may still qualify.
         self.latest: list[Candidate] = []
 
@@ -40,7 +43,9 @@ class _Reading:
         pieces = punctuated(prepare(context.sentence))
         if not pieces:
             return self.result
-        if any(is_joke(trim(piece)) for piece in pieces):
+        if has("eye_roll", context.sentence.tokens) or (
+            has("joke", context.sentence.tokens) and any(is_joke(trim(piece)) for piece in pieces)
+        ):
             self._drop("joke", context.sentence.tokens)
             return self.result
         self._recall(pieces[0])
@@ -60,6 +65,8 @@ class _Reading:
                 self._confirm(question, first, yes=answer)
             return
         start, turn = context.sentence.tokens[0].start, context.sentence.turn
+        if not start:
+            return
         before = list(split_sentences(replace(turn, text=turn.text[max(0, start - 40) : start]), 0))
         for piece in punctuated(prepare(before[-1]))[-1:] if before and "?" not in before[-1].ending else ():
             clause = trim(piece)
@@ -135,6 +142,13 @@ class _Reading:
         context = self.context
         if claim.subject.kind == "speaker" and context.mentioned and _describes_a_pet(claim, context):
             claim = replace(claim, subject=context.mentioned)
+        if (
+            self.adrift
+            and claim.subject.kind == "speaker"
+            and whole("bare_naming", claim.evidence)
+            and claim.key == "name"
+        ):
+            return
         for settled in settle(claim, context):
             new = candidate(settled, context)
             # 不住北京了，搬到杭州了 is one change, and its memory names only the new home.
@@ -145,7 +159,7 @@ class _Reading:
             self.latest.append(new)
             if context.subject and settled.subject.relation and settled.subject.relation == context.subject.relation:
                 context.subject = settled.subject
-        context.facts = _current(context.discourse)
+        context.refresh()
         kin = entries("pet" if claim.key == "pet" else "relation", claim.evidence)
         if kin and claim.key in ("pet", "family") and not claim.negated:
             context.mentioned = relative(kin[-1], context, indefinite=True)
@@ -178,7 +192,10 @@ class _Reading:
             context.past = is_past(frame.lead, inherited=context.past)
         if mention := whole("mention", clause.body):
             context.mentioned = thing(mention["thing"], context, change=False, lenient=True)
-        if frame and frame.stated:
+        self.adrift = True
+        if newcomer := whole("newcomer", clause.body):
+            context.subject = relative(newcomer["kin"], context)
+        elif frame and frame.stated:
             context.subject = frame.subject
         elif (
             frame is None
@@ -193,14 +210,6 @@ class _Reading:
 
     def _drop(self, reason: str, tokens: Tokens) -> None:
         self.result.dropped.append(Dropped(reason, self.context.sentence.span_of(tokens)))
-
-
-def _current(discourse: Discourse) -> list[Fact]:
-    """What holds so far, latest first, without the values that a later one replaced."""
-    latest: dict[tuple[str, str, str], Fact] = {}
-    for fact in discourse.facts():
-        latest.setdefault((fact.entity, fact.key, fact.value if fact.multi else ""), fact)
-    return list(latest.values())
 
 
 def _left_open(found: Parse) -> Claim | None:

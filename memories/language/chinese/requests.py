@@ -17,7 +17,12 @@ def read_instruction(clause: Clause, context: Context, *, standing: bool) -> Par
     tokens = clause.body
     opener = prefix("instruction_opener", tokens)
     order = tokens[opener.end :] if opener else tokens
-    if not order or len(tokens) > MAX_TOKENS or has("one_off", tokens) or prefix("not_an_order", order):
+    if (
+        not order
+        or len(tokens) > MAX_TOKENS
+        or (has("one_off", tokens) and not prefix("from_now_on", tokens))
+        or prefix("not_an_order", order)
+    ):
         return None
     lasting = standing or has("standing", tokens) or context.discourse.statement
     general = whole("general_order", order)

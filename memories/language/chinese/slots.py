@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from memories.language.chinese.claims import Claim, Context, Fact
+from memories.language.chinese.shapes import without_measures
 from memories.language.chinese.subjects import with_name
-from memories.language.chinese.values import is_city, product_kinds
+from memories.language.chinese.updates import RESCHEDULED, SCHEDULED
+from memories.language.chinese.values import is_city, is_full_name, product_kinds
 from memories.language.chinese.vocabulary import canonical, closing, entries, has, opening
 from memories.language.chinese.words import SIMPLIFIED
 from memories.language.grammar.patterns import Tokens
@@ -20,12 +22,23 @@ def settle(claim: Claim, context: Context) -> list[Claim]:
     value = _tokens(claim.value)
     if claim.key == "home":
         return _home(claim, value, held)
-    if claim.key == "employer" and value and is_city(value):
+    if (
+        claim.key == "employer"
+        and value
+        and is_city(value)
+        and (len(value) > 2 or canonical("city", value) or not claim.change)
+    ):
         return [replace(claim, key="work_location", label="")]
+    if claim.key == "diet" and opening("dietary_rule", value):
+        claim = replace(claim, key="dietary_rule")
     if claim.key == "departure":
         return _departure(claim, context)
+    if claim.key in SCHEDULED and claim.negated and claim.words.endswith(RESCHEDULED):
+        return [claim]
     if claim.key in ENDED_THINGS or (claim.negated and canonical("pursuit", claim.key)):
         return _ending(claim, held)
+    if claim.key == "likes" and claim.change and claim.words.startswith("最") and not claim.negated:
+        claim = _as_favorite(claim, value, held)
     if claim.key in ("uses", "likes") and not claim.additive:
         claim = _in_its_category(claim, value, held)
     return [claim, *_displaced(claim, held)]
@@ -73,7 +86,7 @@ def _home(claim: Claim, value: Tokens, held: list[Fact]) -> list[Claim]:
 
 def _ending(claim: Claim, held: list[Fact]) -> list[Claim]:
     """A denial goes to whichever slots hold the thing denied. A dislike ends only a liking."""
-    keys = ("likes", "seat", "theme") if claim.key == "likes" else ()
+    keys = ("likes", "preferred_seat", "preferred_mode") if claim.key == "likes" else ()
     ended = {
         (fact.key, fact.value): fact
         for fact in held
@@ -124,6 +137,24 @@ def _in_its_category(claim: Claim, value: Tokens, held: list[Fact]) -> Claim:
     return replace(claim, key=next(iter(replaced or categories[::-1]), claim.key))
 
 
+def _as_favorite(claim: Claim, value: Tokens, held: list[Fact]) -> Claim:
+    """现在最喜欢陈奕迅了 replaces the one favourite of that sort: a person, a colour."""
+    alike = [
+        fact
+        for fact in held
+        if fact.key.startswith("favorite_")
+        and (fact.value[-1:] == claim.value[-1:] or (is_full_name(value) and is_full_name(_tokens(fact.value))))
+    ]
+    return replace(claim, key=alike[0].key, words="") if len(alike) == 1 else claim
+
+
+def _is_same_habit(fact: Fact, claim: Claim) -> bool:
+    """每天跑5公里 and 每天跑10公里 differ only in how much or when."""
+    if not (fact.key == claim.key == "habit" and claim.change and not claim.additive) or fact.negated or claim.negated:
+        return False
+    return fact.value != claim.value and without_measures(fact.value) == without_measures(claim.value)
+
+
 def _displaced(claim: Claim, held: list[Fact]) -> list[Claim]:
     """What a new value ends in slots that it does not overwrite."""
     ended = []
@@ -131,6 +162,8 @@ def _displaced(claim: Claim, held: list[Fact]) -> list[Claim]:
         multi = fact.multi and KEYS.get(fact.key, Key()).multi
         if multi and claim.old and not fact.negated and fact.key == claim.key and _overlap(fact.value, claim.old):
             ended.append(replace(claim, value=fact.value, negated=True, words="", label=""))
+        elif _is_same_habit(fact, claim):
+            ended.append(replace(claim, value=fact.value, negated=True, words="习惯已改变"))
         elif (
             fact.key == "diet"
             and claim.key in ("consumes", "likes")

@@ -6,7 +6,7 @@ from memories.language.chinese.claims import Claim, Context, Parse
 from memories.language.chinese.frames import Frame
 from memories.language.chinese.tense import hedge, tense
 from memories.language.chinese.values import fits, list_items
-from memories.language.chinese.vocabulary import GRAMMAR, closing, entries, has, matching, prefix
+from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, entries, has, matching, opening, prefix
 from memories.language.chinese.words import DATE, boundaries, plain
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.rules import Rule
@@ -25,7 +25,12 @@ def read_statement(frame: Frame, context: Context) -> Parse | None:
         if claims is None:
             continue
         lead = [*frame.lead, *match["lead"]]
-        ended = rule.fields.get("change") or rule.fields.get("negated") or rule.fields.get("announces")
+        ended = (
+            rule.fields.get("lasting")
+            or rule.fields.get("change")
+            or rule.fields.get("negated")
+            or rule.fields.get("announces")
+        )
         when = tense(frame, lead, context, change=bool(ended))
         announced = rule.fields.get("announces")
         focus = Claim(frame.subject, announced, change=True) if announced and not when else None
@@ -36,8 +41,12 @@ def read_statement(frame: Frame, context: Context) -> Parse | None:
 def _applies(rule: Rule, frame: Frame, context: Context) -> bool:
     fields = rule.fields
     # With no subject, 吧 makes a suggestion, and a long predicate is rarely about the speaker.
-    loose = "吧" in plain(frame.clause.tail) or len(frame.predicate) > fields.get("longest", len(frame.predicate))
-    if not frame.subject.said and (fields.get("explicit") or (loose and not fields.get("request"))):
+    long = len(frame.predicate) > fields.get("longest", len(frame.predicate)) and not prefix(
+        "comparison", frame.predicate
+    )
+    loose = long or "吧" in plain(frame.clause.tail)
+    anchored = fields.get("anchored") and (has("anchor", frame.lead) or opening("frequency", frame.predicate))
+    if not frame.subject.said and ((fields.get("explicit") and not anchored) or (loose and not fields.get("request"))):
         return False
     if fields.get("done") and not (
         frame.done or context.period(frame.lead, past=True) or has("ceased", frame.predicate)
@@ -91,9 +100,18 @@ def _bare(key: str, item: Tokens) -> Tokens:
     if key not in LISTS or key == "family":
         return item
     verb = prefix("item_prefix", item)
-    start = verb.end if verb and verb.end < len(item) and (verb.end == 1 or verb.end in boundaries(item)) else 0
+    start = (
+        verb.end
+        if verb and verb.end < len(item) and (item[verb.end - 1].norm in "吃喝" or _is_counted(item, verb.end))
+        else 0
+    )
     end = len(item) - len(closing("item_ending", item))
     return item[start:end] if end > start else item
+
+
+def _is_counted(item: Tokens, end: int) -> bool:
+    """只猫 starts with a measure word; 头孢 does not."""
+    return end in boundaries(item) or bool(canonical("pet", item[end:]) or canonical("possession", item[end:]))
 
 
 def _with_verb(item: Tokens, items: list[Tokens], context: Context) -> str:
@@ -109,6 +127,7 @@ def _own_words(frame: Frame, match: Match, context: Context) -> str:
     if comparison := prefix("comparison", predicate):
         predicate = predicate[comparison.end :]
     kept = [entry for name in ("hedge", "only") for entry in entries(name, frame.lead)[:1]]
+    kept = [entry for entry in kept if not opening("now", frame.lead, frame.lead.index(entry[0]))]
     kept += [[token] for token in frame.lead if token.norm == DATE and token.text != "今年"]
     kept = [frame.lead] if "habit" in match.captures and frame.lead else sorted(kept, key=lambda run: run[0].start)
     lead = "".join(

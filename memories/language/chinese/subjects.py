@@ -1,9 +1,17 @@
 """Names the entity that a clause is about, reusing one that is already known wherever the same one is meant."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from memories.language.chinese.claims import Context, Subject
-from memories.language.chinese.values import is_abstract, is_full_name, is_name_of_something, is_phrase, is_strict_noun
+from memories.language.chinese.values import (
+    is_abstract,
+    is_full_name,
+    is_name_of_something,
+    is_noun,
+    is_phrase,
+    is_strict_noun,
+)
 from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, first_wording, opening, prefix
 from memories.language.chinese.words import SIMPLIFIED, plain
 from memories.language.grammar.patterns import Match, Tokens
@@ -64,11 +72,9 @@ def with_name(subject: Subject, name: str, context: Context) -> Subject:
 
 def named_person(tokens: Tokens, context: Context) -> tuple[Subject, int] | None:
     """Someone named at the start of the tokens, and how many tokens the name takes."""
-    for length in range(min(4, len(tokens) - 1), 0, -1):
-        name = context.text(tokens[:length])
-        for fact in context.facts:
-            if name in (fact.value if fact.key == "name" else "", fact.entity.partition(":")[2]):
-                return subject_of(fact.entity, context), length
+    for length in range(min(4, len(tokens) - 1) if context.people else 0, 0, -1):
+        if (entity := context.people.get(context.text(tokens[:length]))) is not None:
+            return subject_of(entity, context), length
     for length in (3, 2):
         if is_full_name(tokens[:length]) and opening("after_name", tokens, length):
             return Subject(plain(tokens[:length]), context.text(tokens[:length]), "person"), length
@@ -79,8 +85,14 @@ def thing(tokens: Tokens, context: Context, *, change: bool, lenient: bool = Fal
     """`lenient` is for a phrase that 的 and a known attribute have already shown to be a name."""
     determiner = prefix("determiner", tokens)
     phrase = tokens[determiner.end :] if determiner else tokens
+    inner = [at for at, token in enumerate(phrase[:-1]) if token.norm == "的" and at]
+    lenient = lenient or (len(inner) == 1 and is_strict_noun(phrase[: inner[0]]) and is_noun(phrase[inner[0] + 1 :]))
     if not phrase or not (is_phrase if lenient else is_name_of_something)(phrase) or is_abstract(phrase):
         return None
+    if canonical("relation", phrase):
+        return relative(phrase, context)
+    if canonical("attribute_modifier", phrase):
+        return speaker(context.sentence.turn.name)
     name = " ".join(context.text(phrase).translate(SIMPLIFIED).split())
     entity = _known_thing(name, context, loosely=change or bool(determiner and determiner["pointed"]))
     if entity is None and not (lenient or is_strict_noun(phrase) or closing("appointment", phrase)):
@@ -90,9 +102,9 @@ def thing(tokens: Tokens, context: Context, *, change: bool, lenient: bool = Fal
 
 def _known_thing(name: str, context: Context, *, loosely: bool) -> str | None:
     """订单 and 订单服务 are one thing. 数据库 is 测试数据库 only if it is pointed at or changed, and has no rival."""
-    things = {fact.entity: _compact(fact.entity) for fact in context.facts if fact.entity}
-    things = {entity: text for entity, text in things.items() if subject_of(entity, context).kind == "thing"}
     wanted = _compact(name)
+    things = {fact.entity: text for fact in context.facts if wanted[:1] in (text := _compact(fact.entity))}
+    things = {entity: text for entity, text in things.items() if subject_of(entity, context).kind == "thing"}
     for entity in sorted(things, key=lambda entity: things[entity] != wanted):
         short, long = sorted((wanted, things[entity]), key=len)
         if short == long or (long.startswith(short) and long[len(short) :] in GRAMMAR.lexicon["generic_thing"]):
@@ -106,6 +118,7 @@ def _abbreviates(short: str, long: str) -> bool:
     return short in long if short.isascii() else all(character in remaining for character in short)
 
 
+@lru_cache(maxsize=2048)
 def _compact(name: str) -> str:
     return name.casefold().replace(" ", "").replace("的", "").replace("#", "")
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from memories.language.chinese.numerals import read_number
+from memories.language.chinese.shapes import shape
 from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, entries, has, opening, prefix
 from memories.language.chinese.words import DATE, plain, words
 from memories.language.grammar.patterns import Tokens
@@ -23,13 +24,18 @@ def is_phrase(tokens: Tokens) -> bool:
         return False
     if any(t.norm in PERSONS or (t.kind == "mark" and t.norm not in {*NAME_MARKS, DATE}) for t in tokens):
         return False
-    if all(token.kind == "mark" for token in tokens) or has("question_word", tokens):
+    if all(token.kind == "mark" for token in tokens) or has("question_word", tokens) or prefix("ordinal", tokens):
         return False
-    return not any(word.text in GRAMMAR.lexicon["clause_word"] or word.tag == "y" for word in words(tokens))
+    if closing("option", tokens) or canonical("city", tokens):
+        return True
+    found = words(tokens[:-1] if len(tokens) > 1 and tokens[-1].norm == "会" else tokens)
+    return not any(word.text in GRAMMAR.lexicon["clause_word"] or word.tag == "y" for word in found)
 
 
 def is_name_of_something(tokens: Tokens) -> bool:
     """Names of firms and places are often made of verbs (字节跳动), so only grammar words rule one out."""
+    if canonical("city", tokens):
+        return True
     if not is_phrase(tokens) or tokens[0].norm == DATE:
         return False
     found = words(tokens)
@@ -81,6 +87,8 @@ def is_city(tokens: Tokens) -> bool:
 
 
 def is_place(tokens: Tokens) -> bool:
+    if canonical("city", tokens):
+        return True
     if not is_name_of_something(tokens) or (len(tokens) < 2 and tokens[0].kind == "han"):
         return False
     vague = closing("not_a_place", tokens)
@@ -117,7 +125,14 @@ def is_school(tokens: Tokens) -> bool:
 
 
 def is_occupation(tokens: Tokens) -> bool:
-    if not is_name_of_something(tokens) or closing("not_an_occupation", tokens) or "的" in plain(tokens):
+    if (
+        not is_phrase(tokens)
+        or not is_name_of_something(tokens[len(opening("trade_prefix", tokens)) :])
+        or closing("not_an_occupation", tokens)
+        or "的" in plain(tokens)
+    ):
+        return False
+    if canonical("surname", tokens[:1]) and canonical("title", tokens[1:]):
         return False
     return len(plain(tokens)) > 1 and len(tokens) <= 12 and bool(closing("occupation", tokens))
 
@@ -135,7 +150,11 @@ def is_name(tokens: Tokens) -> bool:
 
 def is_full_name(tokens: Tokens) -> bool:
     """Recognisably a person's name, with no verb such as 叫 to say so."""
-    if not 2 <= len(tokens) <= 4 or not is_name(tokens) or tokens[-1].norm in "人的座":
+    if not 2 <= len(tokens) <= 4 or not (opening("surname", tokens) or opening("name_prefix", tokens)):
+        return False
+    if canonical("surname", tokens[:1]) and canonical("title", tokens[1:]):
+        return True
+    if not is_name(tokens) or tokens[-1].norm in "人的座":
         return False
     if opening("name_prefix", tokens):
         return len(tokens) == 2 and bool(canonical("surname", tokens[1:]))
@@ -148,7 +167,11 @@ def is_number(tokens: Tokens) -> bool:
 
 
 def is_time(tokens: Tokens) -> bool:
-    timed = any(token.norm == DATE for token in tokens) or GRAMMAR.pattern("time_of_day").search(tokens)
+    timed = (
+        any(token.norm == DATE for token in tokens)
+        or shape(plain(tokens)) == "time"
+        or GRAMMAR.pattern("time_of_day").search(tokens)
+    )
     return (
         bool(timed)
         and len(tokens) <= 14
@@ -160,6 +183,17 @@ def product_kinds(tokens: Tokens) -> list[str]:
     """The keys of the products that the tokens name. iPhone15 is an iPhone."""
     stems = [replace(token, norm=re.split(r"\d", token.norm)[0] or token.norm) for token in tokens]
     return [canonical("product", entry) for entry in entries("product", tokens) or entries("product", stems)]
+
+
+def is_model(tokens: Tokens) -> bool:
+    """Makers name their models freely (海豹, 朗逸), so any short noun will do."""
+    short = (
+        1 < len(tokens) <= 4
+        and is_noun(tokens)
+        and tokens[-1].norm not in "的色"
+        and not (opening("degree", tokens) or (words(tokens)[0].tag == "a" and not words(tokens)[1:]))
+    )
+    return is_concrete(tokens) and bool(product_kinds(tokens) or is_proper(tokens) or short)
 
 
 def is_medicine(tokens: Tokens) -> bool:
@@ -192,13 +226,18 @@ CHECKS: dict[str, Callable[[Tokens], bool]] = {
     "language": lambda tokens: bool(canonical("language", tokens)),
     "medicine": is_medicine,
     "name": is_name,
-    "model": lambda tokens: is_concrete(tokens) and bool(product_kinds(tokens) or is_proper(tokens)),
+    "model": is_model,
     "named_condition": lambda tokens: len(tokens) > 1 and bool(canonical("condition", tokens)),
     "noun": is_noun,
     "number": is_number,
     "occupation": is_occupation,
+    "aim": lambda tokens: (
+        len(tokens) <= 20 and not any(t.norm in PERSONS or t.kind == "redacted" for t in tokens) and len(tokens) > 1
+    ),
+    "job_title": lambda tokens: is_occupation(tokens) and (len(words(tokens)) == 1 or words(tokens)[0].tag != "v"),
     "pet": _ends_in("pet"),
-    "phrase": lambda tokens: is_phrase(tokens) and len(tokens) <= 16,
+    "phrase": lambda tokens: is_phrase(tokens) and len(tokens) <= 16 and not opening("not", tokens),
+    "project": lambda tokens: is_phrase(tokens) and bool(closing("product_of_work", tokens)) and len(tokens) > 3,
     "place": is_place,
     "possession": lambda tokens: is_noun(tokens) and bool(closing("possession", tokens) or has("product", tokens)),
     "product": lambda tokens: is_concrete(tokens) and bool(product_kinds(tokens)),

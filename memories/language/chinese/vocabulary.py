@@ -1,6 +1,7 @@
 """The Chinese grammar, and the common ways of asking it about tokens."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from memories.language.grammar.lexicon import WordClass
@@ -35,8 +36,18 @@ def opening(word_class: str, tokens: Tokens, start: int = 0) -> Tokens:
 
 def closing(word_class: str, tokens: Tokens) -> Tokens:
     """The longest entry that the tokens end with."""
-    starts = range(max(0, len(tokens) - 8), len(tokens))
-    return next((tokens[start:] for start in starts if canonical(word_class, tokens[start:])), ())
+    for length in _lengths_by_last_word(word_class).get(tokens[-1].norm, ()) if tokens else ():
+        if length <= len(tokens) and canonical(word_class, tokens[-length:]):
+            return tokens[-length:]
+    return ()
+
+
+@cache
+def _lengths_by_last_word(word_class: str) -> dict[str, list[int]]:
+    lengths: dict[str, set[int]] = {}
+    for entry in map(str.split, GRAMMAR.lexicon[word_class]):
+        lengths.setdefault(entry[-1], set()).add(len(entry))
+    return {word: sorted(found, reverse=True) for word, found in lengths.items()}
 
 
 def entries(word_class: str, tokens: Tokens) -> list[Tokens]:

@@ -18,7 +18,7 @@ def candidate(claim: Claim, context: Context) -> Candidate:
     if claim.key == "upcoming" and not claim.negated:
         last = claim.period.last if claim.period else sent_at.date() + UNDATED_PLAN_LIFE
         fields["expires_at"] = datetime.combine(last, time.max, sent_at.tzinfo)
-    if claim.key.startswith("favorite_") or claim.key in ("seat", "theme"):
+    if claim.key.startswith(("favorite_", "preferred_")):
         fields["kind"] = "preference"
     value = claim.value.removesuffix("岁") if claim.key == "age" else claim.value
     return propose(

@@ -26,7 +26,7 @@ class Word:
 
 def prepare(sentence: Sentence) -> list[Token]:
     """Tokens that compare in simplified script, with each date and each odd name as one token."""
-    tokens = [replace(token, norm=token.norm.translate(SIMPLIFIED)) for token in sentence.tokens]
+    tokens = [t if (norm := t.norm.translate(SIMPLIFIED)) == t.norm else replace(t, norm=norm) for t in sentence.tokens]
     offset = tokens[0].start
     text = sentence.text_of(tokens).translate(SIMPLIFIED)
     date_ends = {offset + m.start: offset + m.end for m in find_dates(text, today=sentence.turn.sent_at.date())}
