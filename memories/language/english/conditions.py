@@ -19,9 +19,11 @@ def _about(key: str, reading: Reading) -> bool:
 
 def _about_employer(reading: Reading) -> bool:
     """With no such cue, "I joined Contoso" and "I'm at Contoso now" still change a job that is known."""
+    fields, value = reading.rule.fields, reading.match["value"]
+    if LEXICON["known_place"].canonical(value):
+        return False
     if _about("employer", reading):
         return True
-    fields, value = reading.rule.fields, reading.match["value"]
     if not fields.get("firm_if_employed") or finds("not_a_firm", value):
         return False
     plain = fields.get("happened") or (reading.changed and value[0].text.istitle() and not reading.match["tail"])
@@ -31,6 +33,8 @@ def _about_employer(reading: Reading) -> bool:
 def _not_a_tool(reading: Reading) -> bool:
     """ "We moved to Zulip" is no change of home if it follows a word about tools or employers."""
     scene = reading.scene
+    if LEXICON["known_place"].canonical(reading.match["value"]):
+        return True
     if reading.old:
         keys = {fact.key for fact in scene.holding(spell_out(reading.old), reading.subject.entity)}
         return not keys or bool(keys & {"home", "hometown"})
@@ -70,5 +74,6 @@ CONDITIONS: dict[str, Callable[[Reading], bool]] = {
     "nameable": _nameable,
     "negated": lambda reading: reading.negated,
     "not_a_tool": _not_a_tool,
+    "settled": lambda reading: bool(finds("for_good", reading.scene.sentence.tokens)),
     "past": lambda reading: _dated(reading, past=True),
 }

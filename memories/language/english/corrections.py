@@ -19,7 +19,7 @@ def read_correction(clause: Clause, scene: Scene) -> list[Fact]:
         if facts := _announced(reading):
             return facts
         if (rule.fields.get("explicit") or reading.changed) and (target := _target(reading)):
-            return _replace(reading, target)
+            return new_value(reading, target)
     return []
 
 
@@ -33,7 +33,7 @@ def _announced(reading: Reading) -> list[Fact]:
     referring = len(reading.match.tokens) > len(value) or reading.changed or shape_of(value) != "words"
     if not referring or not suits(key, value, changed=False):
         return []
-    return _replace(reading, KnownFact(entity, key, ""))
+    return new_value(reading, KnownFact(entity, key, ""))
 
 
 def _target(reading: Reading) -> Held | None:
@@ -67,7 +67,7 @@ def _is_alike(reading: Reading, last: Held) -> bool:
     return proper and not last.multi and (referring or last.negated or "correction" in reading.clause.marks)
 
 
-def _replace(reading: Reading, target: Held) -> list[Fact]:
+def new_value(reading: Reading, target: Held) -> list[Fact]:
     scene, value = reading.scene, bare(reading.match["value"])
     subject = subject_of(target.entity, scene)
     if target.key == "name":

@@ -48,7 +48,11 @@ def known_slot(reading: Reading) -> tuple[Subject, str] | None:
     same = [slot for slot, key in slots.items() if match["thing"] and words == key | stems(_own_name(slot[0], scene))]
     if not same and reading.changed and not any(words == key for key in slots.values()):
         head = stems((match["attribute"] or match["thing"])[-1].text)
-        same = [slot for slot, key in slots.items() if words < key and head == stems(slot[1].rpartition("_")[2])]
+        same = [
+            slot
+            for slot, key in slots.items()
+            if words < key and "favorite" not in key - words and head == stems(slot[1].rpartition("_")[2])
+        ]
     return (subject_of(same[0][0], scene), same[0][1]) if len(same) == 1 else None
 
 

@@ -10,7 +10,7 @@ from memories.language.english.people import subjects
 from memories.language.english.scene import Fact, Reading, Scene, Subject
 from memories.language.english.spelling import POSSESSIVE
 from memories.language.english.templates import from_template
-from memories.language.english.vocabulary import GRAMMAR, LEXICON, finds, starts
+from memories.language.english.vocabulary import GRAMMAR, LEXICON, finds, fits, starts
 from memories.language.english.wording import bare
 from memories.language.grammar.patterns import Tokens
 from memories.language.grammar.tokens import Token
@@ -79,7 +79,9 @@ def _readings(clause: Clause, scene: Scene) -> Iterator[tuple[Subject, Tokens, b
     if starts("complement", core):
         yield subject, [_word("is", core[0]), *core], certain
     if core[0].norm == "been":
-        yield subject, [_word("have", core[0]), *core], certain
+        yield subject, [_word("have", core[0]), *core], certain or bool(finds("duration", core))
+    if own := fits("self_description", core):
+        yield subject, [_word("is", core[0]), _word("a", core[0]), *own["description"]], True
 
 
 def _word(word: str, beside: Token) -> Token:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memories.language.english.answers import confirmation, statements
-from memories.language.english.clauses import Clause, split_clauses
+from memories.language.english.clauses import Clause, split_clauses, strip
 from memories.language.english.corrections import read_correction
 from memories.language.english.people import note_people
 from memories.language.english.predicates import read_predicate
@@ -11,11 +11,13 @@ from memories.language.english.requests import read_forget, read_instruction
 from memories.language.english.scene import Fact, Scene
 from memories.language.english.spelling import respell
 from memories.language.english.things import read_thing
+from memories.language.english.updates import read_update
 from memories.language.english.vocabulary import LEXICON, finds, fits, starts
 from memories.language.english.wording import to_candidate
 from memories.language.extraction import Dropped, Extraction
 from memories.language.grammar.language import Discourse
 from memories.language.grammar.sentences import Sentence
+from memories.language.keys import KEYS
 
 
 class English:
@@ -41,7 +43,9 @@ class English:
 def _read_clauses(clauses: Sequence[Clause], scene: Scene, result: Extraction) -> None:
     asking = [bool(starts("asking", clause.words)) for clause in clauses]
     if "?" in scene.sentence.ending and not any(asking):
-        asking[-1] = True
+        if halves := fits("claim_then_question", clauses[-1].tokens):
+            clauses = [*clauses[:-1], strip(halves["claim"], clauses[-1].joiner), strip(halves["question"])]
+        asking = [clause is clauses[-1] for clause in clauses]
     unasserted = ""
     for clause, asks in zip(clauses, asking, strict=True):
         span = scene.sentence.span_of(clause.tokens)
@@ -87,11 +91,22 @@ def _read_statement(clause: Clause, scene: Scene, result: Extraction, *, first: 
                 return
     note_people(clause.core, scene)
     found = _read_claim(clause, scene) or read_correction(clause, scene)
+    if not found or isinstance(found, str):
+        found = read_update(clause, scene) or found
+    elif finds("arrow", clause.tokens) or all(_opens_a_slot(fact, scene) for fact in found):
+        found = read_update(clause, scene, exact=True) or found
     if not found and finds("secret", clause.tokens):
         found = "secret"
     if not found and clause.words and scene.discourse.statement:
         found = "not_understood"
     _keep(found, clause, scene, result)
+    if found and not isinstance(found, str) and found[-1].negated:
+        _keep(read_update(clause, scene), clause, scene, result)
+
+
+def _opens_a_slot(fact: Fact, scene: Scene) -> bool:
+    """A slot named in new words may be a known one, which would otherwise stay behind with its old value."""
+    return fact.key in ("event", "uses") or not (fact.key in KEYS or scene.held(fact.subject.entity, fact.key))
 
 
 def _read_claim(clause: Clause, scene: Scene) -> list[Fact] | str:

@@ -33,7 +33,11 @@ def _expand(tokens: Tokens, at: int) -> list[Token]:
         return [replace(token, norm="usa")]
     if (rewritten := LEXICON["spelling"].canonical([token])) and not (token.norm == "its" and possesses):
         return [replace(token, text=word, norm=word.lower()) for word in rewritten.split()]
-    if any(LEXICON["interjection"].ends(tokens, at)) and token.norm not in LEXICON["filler"] and not token.text.isupper():
+    if (
+        any(LEXICON["interjection"].ends(tokens, at))
+        and token.norm not in LEXICON["filler"]
+        and not token.text.isupper()
+    ):
         return [replace(token, norm="hey" if token.norm[:2] in ("he", "hi") else "oh")]
     if token.norm.endswith("'s"):
         return _split_possessive(token, 2)

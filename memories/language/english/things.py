@@ -95,6 +95,9 @@ def _unnamed_attribute(reading: Reading) -> list[Fact]:
     if timed:
         key = next((fact.key for fact in held if fact.key in _DATED_KEYS), "")
         scheduled = key or class_within("appointment", match["thing"]) or (match["changed"] and match["thing"])
+        when = scene.when(value, past=False)
+        own = match["owner"] and match["owner"][0].norm != "the" and not holder.relation
+        scheduled = scheduled or (own and (when is None or when.named or when.clock))
         return [valued(reading, holder, key or "date")] if scheduled else []
     if match["pronoun"]:
         return []
@@ -141,6 +144,12 @@ def _named(reading: Reading) -> list[Fact]:
     if holder and holder.relation:
         return [name_fact(holder, bare(match["value"]), scene, renamed=True)]
     return [valued(reading, holder, "name")] if holder else []
+
+
+def _renaming(reading: Reading) -> list[Fact]:
+    if holder := find_holder(reading, "name"):
+        reading.scene.discourse.people.append((holder.entity, holder.label))
+    return []
 
 
 def _announcement(reading: Reading) -> list[Fact]:
@@ -199,6 +208,7 @@ _STEPS: dict[str, Callable[[Reading], list[Fact]]] = {
     "introduction": lambda reading: name(reading) if "greeting" in reading.clause.marks else [],
     "names": names,
     "named": _named,
+    "renaming": _renaming,
     "status": _status,
     "template": _template,
     "thing_uses": _thing_uses,
