@@ -10,13 +10,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
 from unfold.admin import ModelAdmin
 
 from tenants.actors import Actor
 from tenants.admin.access import actor_of, has_actor
 from tenants.admin.history import history_of
 from tenants.admin.listing import CappedPaginator, VisibleRelatedFilter
-from tenants.admin.menu import Menu
+from tenants.admin.menu import Menu, Page
 from tenants.admin.panels import Panel
 from tenants.rights import Scope
 
@@ -44,6 +45,14 @@ class TenantModelAdmin(ModelAdmin):
 
     def admits(self, actor: Actor) -> bool:
         return actor.can(self.required_scope)
+
+    def page(self) -> Page:
+        url_name = f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist"
+        return Page(self.menu, self.opts.verbose_name_plural or "", url_name, self.admits)
+
+    def crumb(self, row: Any) -> StrOrPromise:
+        """What the breadcrumbs call a row."""
+        return getattr(row, "name", None) or _("Details")
 
     def panels(self, request: HttpRequest, row: Any) -> list[Panel]:
         """Tables to show on a row's page."""
@@ -92,6 +101,7 @@ class TenantModelAdmin(ModelAdmin):
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         context["panels"] = self.panels(request, context["original"])
+        context.setdefault("crumb", self.crumb(context["original"]))
         return super().render_change_form(request, context, *args, **kwargs)
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:

@@ -1,26 +1,28 @@
 """The admin site. Each request, its templates included, runs for one operator inside one tenant's scope."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
-from itertools import groupby
 from typing import Any, cast
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import SimpleTemplateResponse
-from django.urls import path, reverse
+from django.template.response import SimpleTemplateResponse, TemplateResponse
+from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
+from django_stubs_ext import StrOrPromise
 from unfold.sites import UnfoldAdminSite
 
-from tenants.actors import operator_actor
+from tenants.actors import Actor, operator_actor
 from tenants.admin.access import CHOSEN_TENANT, SignInForm, act_as, actor_of, has_actor, open_memberships
 from tenants.admin.history import recent_actions
+from tenants.admin.menu import Menu, Page, Section, sidebar
 from tenants.errors import Forbidden, NotFound, Refusal
+from tenants.rights import Scope
 from tenants.scope import tenant_scope
 
 View = Callable[..., HttpResponse]
@@ -31,19 +33,60 @@ class TenantAdminSite(UnfoldAdminSite):
     index_template = "admin/tenant/index.html"
     login_form = SignInForm
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._routes: list[Any] = []
+        self._pages: list[Page] = []
+
+    def add_view(self, route: str, view: View, *, name: str, transaction: bool = True) -> None:
+        """Serve `view` as `admin:NAME`. It checks the actor's scopes itself."""
+        self._routes.append(path(route, self.admin_view(view, transaction=transaction), name=name))
+
+    def add_page(
+        self,
+        route: str,
+        view: View,
+        *,
+        name: str,
+        title: StrOrPromise,
+        menu: Menu,
+        admits: Callable[[Actor], bool] = lambda actor: actor.can(Scope.READ),
+        transaction: bool = True,
+    ) -> None:
+        """A view with a place in the sidebar. `admits` decides both whether it shows and whether it opens."""
+
+        @wraps(view)
+        def guarded(request: HttpRequest) -> HttpResponse:
+            if not admits(actor_of(request)):
+                raise PermissionDenied
+            return view(request)
+
+        self.add_view(route, guarded, name=name, transaction=transaction)
+        self._pages.append(Page(menu, title, f"admin:{name}", admits))
+
+    def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> TemplateResponse:
+        """A template that extends `admin/tenant/page.html`."""
+        request.current_app = self.name
+        return TemplateResponse(request, template, {**self.each_context(request), **context})
+
     def has_permission(self, request: HttpRequest) -> bool:
         return bool(open_memberships(request))
 
-    def admin_view(self, view: View, cacheable: bool = False) -> View:
+    def admin_view(self, view: View, cacheable: bool = False, *, transaction: bool = True) -> View:
+        """A view that calls a model asks for no `transaction`, and opens `tenant_scope` around its own queries."""
+
         @wraps(view)
         def scoped(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
             membership = open_memberships(request)[0]
+            act_as(request, operator_actor(account=membership.account, tenant_id=membership.tenant_id))
             try:
-                with tenant_scope(membership.tenant_id):
-                    act_as(request, operator_actor(account=membership.account, tenant_id=membership.tenant_id))
+                with tenant_scope(membership.tenant_id) if transaction else nullcontext():
                     response = view(request, *args, **kwargs)
-                    # Templates run queries, and Django would render them after the scope has closed.
-                    return response.render() if isinstance(response, SimpleTemplateResponse) else response
+                    if isinstance(response, SimpleTemplateResponse):
+                        # Templates run queries, and Django would render them outside any scope.
+                        with nullcontext() if transaction else tenant_scope(membership.tenant_id):
+                            response.render()
+                    return response
             except Refusal as refusal:
                 return _answer_refusal(request, refusal)
 
@@ -52,7 +95,8 @@ class TenantAdminSite(UnfoldAdminSite):
     def get_urls(self) -> list[Any]:
         # `view_on_site` looks any row up by its id alone.
         stock = [url for url in super().get_urls() if getattr(url, "name", None) != "view_on_site"]
-        return [path("tenant/", self.admin_view(require_POST(_switch_tenant)), name="switch_tenant"), *stock]
+        switch = path("tenant/", self.admin_view(require_POST(_switch_tenant)), name="switch_tenant")
+        return [switch, *self._routes, *stock]
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:index")
@@ -72,23 +116,11 @@ class TenantAdminSite(UnfoldAdminSite):
         return ()
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
-        pages = [page for page in cast(Any, self._registry).values() if page.has_module_permission(request)]
-        pages.sort(key=lambda page: page.menu)
-        return [
-            {"title": section.label, "items": [_sidebar_item(request, page) for page in members]}
-            for section, members in groupby(pages, key=lambda page: page.menu.section)
-        ]
-
-
-def _sidebar_item(request: HttpRequest, page: Any) -> dict[str, Any]:
-    link = reverse(f"admin:{page.opts.app_label}_{page.opts.model_name}_changelist")
-    return {
-        "title": capfirst(page.opts.verbose_name_plural),
-        "icon": page.menu.icon,
-        "link": link,
-        "active": request.path.startswith(link),
-        "has_permission": True,
-    }
+        if not has_actor(request):
+            return []
+        home = Page(Menu(Section.MEMORY, 0, "dashboard"), self.index_title, "admin:index", lambda actor: True)
+        lists = [model_admin.page() for model_admin in cast(Any, self._registry).values()]
+        return sidebar([home, *lists, *self._pages], actor=actor_of(request), path=request.path)
 
 
 def _switch_tenant(request: HttpRequest) -> HttpResponse:
