@@ -45,6 +45,7 @@ MAY_BE_STALE = models.Q(status__in=["superseded", "pending"]) | models.Q(expires
 
 _FADES = models.Q(status="active", pinned=False, safety=False)
 _EXPIRES = models.Q(status__in=["active", "archived", "pending"], expires_at__isnull=False)
+_NOT_PUT_FORWARD = models.Q(status="active", scope="session", put_forward=False)
 _NOT_COMPARED = models.Q(status="active", compared=False)
 
 
@@ -92,6 +93,8 @@ class MemoryRecord(OwnedRow):
     compared = models.BooleanField(default=False)  # the sweep has looked for its near-duplicates
     merged = models.BooleanField(default=False)  # superseded by a duplicate, so what it says is still true
     summarises_session = models.BooleanField(default=False)  # the product writes it, and rewrites it in place
+    put_forward = models.BooleanField(default=False)  # a session's memory that was proposed as a long-term one
+    corroborations = models.PositiveIntegerField(_("times said again"), default=0)
 
     stated_at = models.DateTimeField(_("stated"))
     valid_from = models.DateTimeField(_("valid from"))
@@ -116,6 +119,8 @@ class MemoryRecord(OwnedRow):
             models.Index(fields=["namespace", "decayed_at"], condition=_FADES, name="memory_to_decay"),
             models.Index(fields=["tenant", "expires_at"], condition=_EXPIRES, name="memory_to_expire"),
             models.Index(fields=["tenant", "id"], condition=_NOT_COMPARED, name="memory_to_compare"),
+            models.Index(fields=["tenant"], condition=_NOT_PUT_FORWARD, name="memory_to_promote"),
+            models.Index(fields=["tenant", "expires_at"], condition=models.Q(summarises_session=True), name="summaries"),
         ]
         constraints = [
             models.UniqueConstraint(
