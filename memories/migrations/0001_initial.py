@@ -283,6 +283,8 @@ class Migration(migrations.Migration):
                 ("compared", models.BooleanField(default=False)),
                 ("merged", models.BooleanField(default=False)),
                 ("summarises_session", models.BooleanField(default=False)),
+                ("put_forward", models.BooleanField(default=False)),
+                ("corroborations", models.PositiveIntegerField(default=0, verbose_name="times said again")),
                 ("stated_at", models.DateTimeField(verbose_name="stated")),
                 ("valid_from", models.DateTimeField(verbose_name="valid from")),
                 ("valid_to", models.DateTimeField(null=True, verbose_name="valid to")),

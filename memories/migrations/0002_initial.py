@@ -719,6 +719,20 @@ class Migration(migrations.Migration):
                 name="memory_to_compare",
             ),
         ),
+        migrations.AddIndex(
+            model_name="memoryrecord",
+            index=models.Index(
+                condition=models.Q(("put_forward", False), ("scope", "session"), ("status", "active")),
+                fields=["tenant"],
+                name="memory_to_promote",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memoryrecord",
+            index=models.Index(
+                condition=models.Q(("summarises_session", True)), fields=["tenant", "expires_at"], name="summaries"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="memoryrecord",
             constraint=models.UniqueConstraint(
