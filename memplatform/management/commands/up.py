@@ -29,8 +29,9 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address_arguments(parser)
+        parser.add_argument("--demo", action="store_true", help="first fill a tenant with invented conversations")
 
-    def handle(self, *, host: str, port: int, **options: Any) -> None:
+    def handle(self, *, host: str, port: int, demo: bool, **options: Any) -> None:
         get_extractor()  # A wrong setting is reported before any server starts.
         data_dir, address = DataDir(settings.MEMPLATFORM_DATA_DIR), Address(host, port)
         ownership = Ownership(data_dir)
@@ -50,6 +51,8 @@ class Command(BaseCommand):
                 self._say(f"Preparing the embedding model {settings.MEMPLATFORM_EMBEDDING_MODEL} (fetched once)")
                 # If it fails it says why, and search goes on with keywords.
                 model_download.wait()
+            if demo:
+                self._fill_demo(data_dir)
 
             reservation.close()
             commands = [["serve", "--host", host, "--port", str(port)], ["worker"], ["beat"]]
@@ -72,6 +75,12 @@ class Command(BaseCommand):
             return credentials
         finally:
             disconnect()
+
+    def _fill_demo(self, data_dir: DataDir) -> None:
+        self._say("Preparing the demo")
+        # In a process of its own, so that this one never holds the model. If it fails it says why.
+        with running(command_process("demo", data_dir=data_dir)) as (filling,):
+            filling.wait()
 
     def _say(self, text: str) -> None:
         self.stdout.write(f"{text}\n")
