@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import Literal, TypeVar
 from uuid import UUID
 
-from django.db import models
+from django.contrib.auth.models import Permission
+from django.db import connection, models
 
 from tenants.errors import Forbidden
 from tenants.models import Account, NamespaceGrant, TenantGrant
@@ -13,6 +14,7 @@ from tenants.rights import ALL_NAMESPACES, Scope, Source, trust
 
 Row = TypeVar("Row", bound=models.Model)
 ActorKind = Literal["key", "operator", "system"]
+Grants = tuple[frozenset[Scope], frozenset[UUID] | None]
 
 
 @dataclass(frozen=True)
@@ -73,14 +75,25 @@ def system_actor(tenant_id: UUID, name: str = "system") -> Actor:
     return Actor(tenant_id=tenant_id, kind="system", name=name)
 
 
-def granted(*, account_id: UUID, tenant_id: UUID) -> tuple[frozenset[Scope], frozenset[UUID] | None]:
-    """The scopes and namespaces of an account's guardian grants. Model-wide permissions count for nothing."""
-    grants = TenantGrant.objects.filter(user=account_id, content_object=tenant_id)
-    codenames = set(grants.values_list("permission__codename", flat=True))
+def grants_sql(*, account: str, tenant: str) -> str:
+    """Two columns for `read_grants`, given SQL for the two ids. Model-wide permissions count for nothing."""
+    return f"""
+        ARRAY(SELECT (SELECT codename::text FROM {Permission._meta.db_table} WHERE id = permission_id)
+            FROM {TenantGrant._meta.db_table} WHERE user_id = {account} AND content_object_id = {tenant}),
+        ARRAY(SELECT content_object_id FROM {NamespaceGrant._meta.db_table} WHERE user_id = {account})"""
+
+
+def read_grants(codenames: list[str], namespace_ids: list[UUID]) -> Grants:
     scopes = frozenset(scope for scope in Scope if scope.codename in codenames)
-    if ALL_NAMESPACES in codenames:
-        return scopes, None
-    return scopes, frozenset(NamespaceGrant.objects.filter(user=account_id).values_list("content_object", flat=True))
+    return scopes, None if ALL_NAMESPACES in codenames else frozenset(namespace_ids)
+
+
+def granted(*, account_id: UUID, tenant_id: UUID) -> Grants:
+    """The scopes and namespaces of an account's guardian grants."""
+    columns = grants_sql(account="%(account)s", tenant="%(tenant)s")
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {columns}", {"account": account_id, "tenant": tenant_id})
+        return read_grants(*cursor.fetchone())
 
 
 def operator_actor(*, account: Account, tenant_id: UUID) -> Actor:

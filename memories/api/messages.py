@@ -12,7 +12,7 @@ from memories.api.fields import AnyJsonField, IdentifierField, JsonObjectField, 
 from memories.api.jobs import JobSerializer, present_job
 from memories.api.presenting import OptionalTextField
 from memories.language.cleaning import message_text
-from memories.models import JobStatus, Message, Role
+from memories.models import Job, JobStatus, Message, Role
 from memories.retrieval.activity import get_job
 from memories.retrieval.masking import masked_text, masks_of
 from memories.services.idempotency import Receipt
@@ -119,12 +119,16 @@ class MessageList(ApiView):
         """Store messages, and learn from them in the background."""
         fields = self.body(ConversationSerializer)
         wait = fields.pop("wait")
+        written: list[Job] = []  # stays empty for a repeated request
 
         def write() -> Receipt:
             job = add_messages(actor=self.actor, **fields)
+            written.append(job)
             return Receipt(job.user_id, {"job_id": str(job.id)})
 
         job_id = UUID(self.once(write)["job_id"])
+        if written and not wait:
+            return Response(present_job(self.actor, written[0]), status=202)
         if wait:
             wait_until_settled(job_id, seconds=settings.MEMPLATFORM_WAIT_SECONDS)
         with tenant_scope(self.actor.tenant_id):

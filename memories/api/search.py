@@ -1,4 +1,5 @@
-from functools import cache
+from datetime import UTC
+from functools import cache, partial
 from typing import Any
 
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
@@ -27,6 +28,9 @@ from tenants.rights import Source
 LONGEST_QUERY = 20_000
 MOST_RESULTS = 200
 MOST_NAMESPACES = 100
+
+# Looking up the active zone for each time would take most of the time spent on presenting.
+UtcTimeField = partial(serializers.DateTimeField, default_timezone=UTC)
 
 
 class SearchSerializer(StrictSerializer):
@@ -86,11 +90,11 @@ class MemoryResultSerializer(ResultSerializer):
     evidence = EvidenceSerializer(many=True)
     disputed = serializers.BooleanField(source="record.disputed")
     needs_review = serializers.BooleanField(source="record.needs_review")
-    stated_at = serializers.DateTimeField(source="record.stated_at")
-    valid_from = serializers.DateTimeField(source="record.valid_from")
-    valid_to = serializers.DateTimeField(source="record.valid_to", allow_null=True)
-    created_at = serializers.DateTimeField(source="record.created_at")
-    expires_at = serializers.DateTimeField(source="record.expires_at", allow_null=True)
+    stated_at = UtcTimeField(source="record.stated_at")
+    valid_from = UtcTimeField(source="record.valid_from")
+    valid_to = UtcTimeField(source="record.valid_to", allow_null=True)
+    created_at = UtcTimeField(source="record.created_at")
+    expires_at = UtcTimeField(source="record.expires_at", allow_null=True)
 
 
 class MessageResultSerializer(ResultSerializer):
@@ -102,7 +106,7 @@ class MessageResultSerializer(ResultSerializer):
     role = serializers.ChoiceField(Role.choices, source="message.role")
     name = OptionalTextField(source="message.name")
     metadata = JsonObjectField(source="message.metadata")
-    created_at = serializers.DateTimeField(source="message.created_at")
+    created_at = UtcTimeField(source="message.created_at")
 
 
 RESULT_SERIALIZERS: dict[str, Any] = {"memory": MemoryResultSerializer, "message": MessageResultSerializer}

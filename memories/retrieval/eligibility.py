@@ -5,7 +5,6 @@ from datetime import datetime
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Q
 from numpy.typing import NDArray
 
 from memories.models import IndexState, MemoryRecord, Message, Session, index_key
@@ -18,6 +17,7 @@ from tenants.actors import Actor
 from tenants.models import Namespace
 from tenants.services.namespaces import namespaces_for_read
 from tenants.services.owners import find_user
+from tenants.statements import select_rows, select_values
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ def find_reach(
     namespace_ids = actor.namespace_ids
     if request.namespaces is not None:
         namespace_ids = frozenset(named.id for named in namespaces_for_read(actor=actor, names=request.namespaces))
-    namespaces = list(Namespace.objects.values_list("id", "name", "half_life_days"))
+    namespaces = select_values(
+        f"SELECT id, name, half_life_days FROM {Namespace._meta.db_table} WHERE tenant_id = %(tenant)s"
+    )
     half_lives = {index_key(namespace_id): days for namespace_id, _, days in namespaces}
     sessions = [ANY_SESSION]
     if user_id and request.session_id:
@@ -47,8 +49,7 @@ def find_reach(
         sessions += map(index_key, named.values_list("id", flat=True))
 
     candidates = []
-    states = IndexState.objects.filter(Q(user=user_id) | Q(user=None))
-    for state in sorted(states, key=lambda state: state.user_id is None):
+    for state in _index_states(user_id):
         index = index_cache().current(state, space=space, half_lives=half_lives)
         eligible = index.alive & _in_force(index, request.as_of, now)
         eligible &= np.where(index.is_memory, MEMORIES in request.include, MESSAGES in request.include)
@@ -60,6 +61,16 @@ def find_reach(
         if eligible.any():
             candidates.append(Candidates(index, eligible))
     return Reach(user_id, namespace_ids, {namespace_id: name for namespace_id, name, _ in namespaces}, candidates)
+
+
+def _index_states(user_id: UUID | None) -> list[IndexState]:
+    """The user's own, then that of shared knowledge."""
+    return select_rows(
+        IndexState,
+        f"""SELECT * FROM {IndexState._meta.db_table}
+        WHERE tenant_id = %(tenant)s AND (user_id = %(user)s OR user_id IS NULL) ORDER BY user_id NULLS LAST""",
+        user=user_id,
+    )
 
 
 def _in_force(index: Index, as_of: datetime | None, now: datetime) -> NDArray[np.bool_]:

@@ -4,14 +4,11 @@ Masks are worked out when a message is read, so they hold the moment a fact ends
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import F, Func, Q, TextField, Value
-from django.db.models.functions import Lower, StrIndex
-from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
 from memories.digests import digest
@@ -19,17 +16,14 @@ from memories.language.echoes import Fact, blank_recalled, find_by_length
 from memories.language.scripts import is_chinese
 from memories.language.terms import terms
 from memories.language.values import value_text
-from memories.models import (
-    MAY_BE_STALE,
-    STANDING,
-    Evidence,
-    Fingerprint,
-    Kind,
-    MemoryRecord,
-    Message,
-    Relation,
-    Role,
-    Status,
+from memories.models import Fingerprint, Kind, MemoryRecord, Message, Relation, Role, Status
+from memories.retrieval.mask_sources import (
+    Holder,
+    doubtful_spans,
+    holders_of,
+    removed_values,
+    stale_suspects,
+    supporting_spans,
 )
 
 MARKERS = {
@@ -39,7 +33,6 @@ MARKERS = {
 }
 # An agent can repeat a removed fact for as long as its own window holds it.
 ECHO_WINDOW = timedelta(days=1)
-MOST_FACTS_CHECKED = 200
 
 
 class Mask(NamedTuple):
@@ -73,10 +66,6 @@ def masked_text(text: str, masks: Sequence[Mask], start: int = 0, end: int | Non
     return Masked("".join([*parts, rest]).strip(), bool(parts), bool(parts) and not terms(" ".join([*kept, rest])))
 
 
-def masks_for(message_ids: Iterable[UUID], *, as_of: datetime | None = None) -> dict[UUID, list[Mask]]:
-    return masks_of(list(Message.objects.filter(id__in=list(message_ids))), as_of=as_of)
-
-
 def masks_of(messages: Sequence[Message], *, as_of: datetime | None = None) -> dict[UUID, list[Mask]]:
     """The masks of one user's messages."""
     masks: dict[UUID, list[Mask]] = defaultdict(list)
@@ -88,7 +77,7 @@ def masks_of(messages: Sequence[Message], *, as_of: datetime | None = None) -> d
     return masks
 
 
-def fact_of(record: MemoryRecord) -> Fact:
+def fact_of(record: MemoryRecord | Holder) -> Fact:
     return Fact(record.content, value_text(record.value), f"{record.entity} {record.key}")
 
 
@@ -104,31 +93,13 @@ def _why_masked(record: MemoryRecord, at: datetime) -> str | None:
 
 
 def _own_words(messages: Sequence[Message], at: datetime) -> Iterator[tuple[UUID, Mask]]:
-    spans = (
-        Evidence.objects.filter(message__in=messages)
-        .exclude(relation=Relation.SUPPORTS, memory__status__in=STANDING, memory__expires_at=None)
-        .select_related("memory")
-    )
-    for span in spans:
-        if reason := "removed" if span.relation == Relation.CORRECTED else _why_masked(span.memory, at):
+    for span, record in doubtful_spans(messages):
+        if reason := "removed" if span.relation == Relation.CORRECTED else _why_masked(record, at):
             yield span.message_id, Mask(span.start, span.end, reason)
 
 
-def _owned_or_shared(messages: Sequence[Message]) -> Q:
-    return Q(user=messages[0].user_id) | Q(user=None)
-
-
 def _stale_echoes(messages: Sequence[Message], at: datetime) -> Iterator[tuple[UUID, Mask]]:
-    said = Value("\n".join(message.content for message in messages).lower())
-    value = Lower(Func(F("value"), template="%(expressions)s #>> '{}'", output_field=TextField()))
-    suspects = (
-        MemoryRecord.objects.filter(MAY_BE_STALE, _owned_or_shared(messages), merged=False, negated=False)
-        .filter(Q(value__isnull=True) | Q(GreaterThan(StrIndex(said, value), 0)))
-        .filter(Q(status__in=[Status.SUPERSEDED, Status.PENDING]) | Q(expires_at__lte=at))
-        .exclude(status__in=[Status.DELETED, Status.REJECTED])
-        .order_by("-id")
-    )
-    for record in suspects[:MOST_FACTS_CHECKED]:
+    for record in stale_suspects(messages, at):
         if reason := _why_masked(record, at):
             for message, start, end in unclaimed_echoes(record, messages, removed=False, at=at):
                 yield message.id, Mask(start, end, reason)
@@ -136,9 +107,8 @@ def _stale_echoes(messages: Sequence[Message], at: datetime) -> Iterator[tuple[U
 
 def _removed_echoes(messages: Sequence[Message]) -> Iterator[tuple[UUID, Mask]]:
     """Echoes that came after a removal, or that were imported again. Earlier ones were marked at the time."""
-    prints = Fingerprint.objects.filter(_owned_or_shared(messages), value_length__gt=0).order_by("-id")
     by_length: dict[int, dict[str, Fingerprint]] = defaultdict(dict)
-    for fingerprint in prints[:MOST_FACTS_CHECKED]:
+    for fingerprint in removed_values(messages[0].user_id):
         by_length[fingerprint.value_length].setdefault(fingerprint.value_digest, fingerprint)
     for message in messages:
         for length, known in by_length.items():
@@ -146,7 +116,7 @@ def _removed_echoes(messages: Sequence[Message]) -> Iterator[tuple[UUID, Mask]]:
             if not wanted:
                 continue
             for start, end in find_by_length(message.content, length, lambda text: digest(text) in wanted):  # noqa: B023
-                if not _holders(message, message.content[start : start + length], timezone.now()):
+                if not holders_of(message.content[start : start + length], owner_id=message.user_id, at=timezone.now()):
                     yield message.id, Mask(start, end, "removed")
 
 
@@ -154,15 +124,6 @@ def _may_echo(message: Message, fingerprint: Fingerprint) -> bool:
     if message.role != Role.USER:
         return message.created_at <= fingerprint.removed_at + ECHO_WINDOW
     return fingerprint.user_id is not None and message.created_at <= fingerprint.removed_at < message.received_at
-
-
-def _holders(message: Message, value: str, at: datetime) -> list[MemoryRecord]:
-    """The records that held at that time and speak of this value: for their sake it may be said."""
-    held = MemoryRecord.objects.filter(
-        _owned_or_shared([message]), status__in=[*STANDING, Status.SUPERSEDED], content__icontains=value
-    )
-    held = held.exclude(Q(valid_to__lte=at) | Q(expires_at__lte=at) | Q(kind=Kind.SUMMARY) | Q(merged=True))
-    return list(held[:MOST_FACTS_CHECKED])
 
 
 def unclaimed_echoes(
@@ -177,14 +138,13 @@ def unclaimed_echoes(
     found = [(message, span) for message in messages if (span := fact.echoes(message.content, needs_cue=False))]
     if not found:
         return
-    holders = _holders(found[0][0], fact.value or record.content, at or timezone.now())
+    holders = holders_of(fact.value or record.content, owner_id=found[0][0].user_id, at=at or timezone.now())
     holders = [holder for holder in holders if holder.id != record.id]
     if any(holder.slot == record.slot and not holder.negated for holder in holders if _same_value(holder, fact)):
         return
     others = [holder for holder in holders if holder.slot != record.slot]
-    claimed = Evidence.objects.filter(message__in=[message for message, _ in found], relation=Relation.SUPPORTS)
-    spans = list(claimed.filter(memory__in=[record.id, record.superseded_by_id, *(holder.id for holder in holders)]))
     holder_ids = {holder.id for holder in holders}
+    spans = supporting_spans([message for message, _ in found], [record.id, record.superseded_by_id, *holder_ids])
     for message, echoes in found:
         if record.user_id and message.namespace_id != record.namespace_id:
             continue
@@ -199,7 +159,7 @@ def unclaimed_echoes(
                 yield message, start, end
 
 
-def _same_value(record: MemoryRecord, fact: Fact) -> bool:
+def _same_value(record: Holder, fact: Fact) -> bool:
     return value_text(record.value).lower() == fact.value.lower()
 
 
@@ -212,7 +172,7 @@ def _needs_cue(record: MemoryRecord, message: Message, *, removed: bool, ambiguo
     return message.role == Role.USER or not while_it_was_believed
 
 
-def _is_rather_about(message: Message, others: Sequence[MemoryRecord], fact: Fact) -> bool:
+def _is_rather_about(message: Message, others: Sequence[Holder], fact: Fact) -> bool:
     """With a sister who lives in Porto, "your sister's flat in Porto" is no echo of the user's own old home."""
     said = set(terms(message.content))
     return any(

@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import ClassVar
+from typing import Any, ClassVar
 from uuid import UUID
 
-from django.db.models import F, Q
-
-from memories.models import MemoryRecord, Message, Status, has_status
+from memories.models import MemoryRecord, Message, Status
 from memories.retrieval.masking import masked_text, masks_of
-from memories.retrieval.records import Quote, evidence_of, with_review_flags
+from memories.retrieval.records import Quote, evidence_of, review_flags_sql, session_name_sql
 from tenants.actors import Actor
+from tenants.statements import limits_of, select_rows, visible_sql
 
 _NEVER_HELD = (Status.DELETED, Status.REJECTED, Status.PENDING)
 
@@ -77,17 +76,24 @@ def read_results(
     return [found.get(match.id) for match in matches]
 
 
-def _in_force(as_of: datetime | None, now: datetime) -> Q:
+def _in_force(record: MemoryRecord, as_of: datetime | None, now: datetime) -> bool:
     if as_of is None:
-        return has_status(Status.ACTIVE, now)
-    ended = Q(valid_to__lte=as_of) | Q(expires_at__lte=as_of)
-    return Q(valid_from__lte=as_of) & ~ended & ~Q(status__in=_NEVER_HELD)
+        return record.status_at(now) == Status.ACTIVE
+    ended = any(end is not None and end <= as_of for end in (record.valid_to, record.expires_at))
+    return record.valid_from <= as_of and not ended and record.status not in _NEVER_HELD
 
 
 def _read_memories(
     matches: Mapping[UUID, Match], actor: Actor, namespaces: Mapping[UUID, str], as_of: datetime | None, now: datetime
 ) -> dict[UUID, MemoryResult]:
-    records = with_review_flags(actor.visible(MemoryRecord.objects.filter(_in_force(as_of, now), id__in=matches)))
+    records: list[Any] = select_rows(
+        MemoryRecord,
+        f"""SELECT *, {session_name_sql("memory")}, {review_flags_sql("memory")}
+        FROM {MemoryRecord._meta.db_table} memory WHERE id = ANY(%(ids)s) AND {visible_sql("memory")}""",
+        ids=list(matches),
+        now=now,
+        **limits_of(actor),
+    )
     evidence = evidence_of(list(matches), actor=actor)
     return {
         record.id: MemoryResult(
@@ -98,15 +104,21 @@ def _read_memories(
             status=record.status_at(now),
             evidence=evidence.get(record.id, []),
         )
-        for record in records.annotate(session_name=F("session__external_id"))
+        for record in records
+        if _in_force(record, as_of, now)
     }
 
 
 def _read_passages(
     matches: Mapping[UUID, Match], actor: Actor, namespaces: Mapping[UUID, str], as_of: datetime | None
 ) -> dict[UUID, MessageResult]:
-    visible = actor.visible(Message.objects.filter(id__in=matches))
-    messages = list(visible.annotate(session_name=F("session__external_id")))
+    messages: list[Any] = select_rows(
+        Message,
+        f"""SELECT *, {session_name_sql("message")}
+        FROM {Message._meta.db_table} message WHERE id = ANY(%(ids)s) AND {visible_sql("message")}""",
+        ids=list(matches),
+        **limits_of(actor),
+    )
     masks = masks_of(messages, as_of=as_of)
     results = {}
     for message in messages:

@@ -69,6 +69,8 @@ def add_messages(
 
 def _unseen(session: Session, messages: Sequence[IncomingMessage]) -> list[IncomingMessage]:
     named = [message.external_id for message in messages if message.external_id]
+    if not named:
+        return list(messages)
     stored = Message.objects.filter(session=session, external_id__in=named).exclude(external_id="")
     seen = set(stored.values_list("external_id", flat=True))
     unseen = []

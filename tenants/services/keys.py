@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from tenants.actors import Actor, granted, system_actor
+from tenants.actors import Actor, grants_sql, read_grants, system_actor
 from tenants.errors import Forbidden, NotFound
 from tenants.models import Account, ApiKey, Tenant, new_id
 from tenants.rights import Scope, Source
@@ -17,6 +18,14 @@ from tenants.services.grants import replace_grants
 from tenants.services.owners import lock_user
 
 KEY_PREFIX = "mp_"
+
+# Every request begins with this, and through the ORM it takes several times as long.
+_LIVE_KEY = f"""
+    SELECT tenant_id, account_id, user_id, prefix, source_ceiling, expires_at,
+        {grants_sql(account="key.account_id", tenant="key.tenant_id")}
+    FROM {ApiKey._meta.db_table} key
+    WHERE digest = %s AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > %s)
+        AND (SELECT erased_at FROM {Tenant._meta.db_table} WHERE id = key.tenant_id) IS NULL"""
 
 
 def _digest(secret: str) -> str:
@@ -87,18 +96,21 @@ def revoke_key(*, actor: Actor, key_id: UUID) -> None:
 
 def authenticate(secret: str) -> Actor | None:
     """The actor behind a live key. Nothing is cached, so a revocation holds from the next request on."""
-    key = ApiKey.objects.filter(digest=_digest(secret), revoked_at=None, tenant__erased_at=None).first()
-    if key is None or (key.expires_at and key.expires_at <= timezone.now()):
+    with connection.cursor() as cursor:
+        cursor.execute(_LIVE_KEY, [_digest(secret), timezone.now()])
+        row = cursor.fetchone()
+    if row is None:
         return None
-    scopes, namespace_ids = granted(account_id=key.account_id, tenant_id=key.tenant_id)
+    tenant_id, account_id, user_id, prefix, ceiling, expires_at, *grants = row
+    scopes, namespace_ids = read_grants(*grants)
     return Actor(
-        tenant_id=key.tenant_id,
+        tenant_id=tenant_id,
         kind="key",
-        name=key.prefix,
-        account_id=key.account_id,
+        name=prefix,
+        account_id=account_id,
         scopes=scopes,
         namespace_ids=namespace_ids,
-        bound_user_id=key.user_id,
-        ceiling=key.source_ceiling,
-        expires_at=key.expires_at,
+        bound_user_id=user_id,
+        ceiling=ceiling,
+        expires_at=expires_at,
     )
