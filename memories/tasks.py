@@ -4,6 +4,7 @@ from celery import shared_task
 
 from memories.services import jobs, owed, upkeep
 from memories.services.indexing import embed_missing
+from memories.services.summaries import background, cascade
 from tenants.models import Tenant
 from tenants.tasks import TenantTask
 
@@ -15,6 +16,11 @@ SWEEP_SECONDS = 60
 @shared_task(base=TenantTask, name=owed.RUN_JOB_TASK)
 def run_job(tenant_id: UUID, job_id: UUID) -> None:
     jobs.run_job(tenant_id=tenant_id, job_id=job_id)
+
+
+@shared_task(base=TenantTask, name=cascade.SUMMARISE_TASK)
+def summarise_session(tenant_id: UUID, session_id: UUID) -> None:
+    background.summarise_session(tenant_id=tenant_id, session_id=session_id)
 
 
 @shared_task(name="memories.wake_overdue_jobs")

@@ -120,7 +120,9 @@ class MemoryRecord(OwnedRow):
             models.Index(fields=["tenant", "expires_at"], condition=_EXPIRES, name="memory_to_expire"),
             models.Index(fields=["tenant", "id"], condition=_NOT_COMPARED, name="memory_to_compare"),
             models.Index(fields=["tenant"], condition=_NOT_PUT_FORWARD, name="memory_to_promote"),
-            models.Index(fields=["tenant", "expires_at"], condition=models.Q(summarises_session=True), name="summaries"),
+            models.Index(
+                fields=["tenant", "expires_at"], condition=models.Q(summarises_session=True), name="summaries"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

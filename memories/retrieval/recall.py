@@ -18,6 +18,7 @@ from memories.retrieval.filters import parse_filters
 from memories.retrieval.loading import Label, row_id
 from memories.retrieval.request import THOROUGH, SearchRequest
 from memories.retrieval.results import Match, Result, read_results
+from memories.retrieval.summary_places import is_summary, with_summaries_below
 from memories.retrieval.vector_space import VectorSpace, vector_space
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
@@ -111,6 +112,7 @@ def _best(
 ) -> list[Result]:
     """Rank and read, and again without what could not be shown, until `top_k` is reached or nothing is left."""
     candidates, limit = reach.candidates, request.top_k
+    summaries: list[Result] = []
     while candidates:
         with stopwatch.stage("rank"):
             hits = rank(
@@ -127,10 +129,11 @@ def _best(
             read = read_results(
                 matches, actor=actor, namespaces=reach.namespace_names, as_of=request.as_of, now=question.now
             )
-        dropped = [hit for hit, result in zip(hits, read, strict=True) if result is None]
-        results = [result for result in read if result]
+        dropped = [hit for hit, result in zip(hits, read, strict=True) if result is None or is_summary(result)]
+        results = [result for result in read if result and not is_summary(result)]
+        summaries += [result for result in read if result and is_summary(result)]
         if not dropped or len(results) >= request.top_k:
-            return results[: request.top_k]
+            return with_summaries_below(results, summaries)[: request.top_k]
         candidates = [_without(part, [h.id for h in dropped if h.origin == at]) for at, part in enumerate(candidates)]
         limit *= 2
     return []

@@ -28,3 +28,14 @@ def live_state() -> QuerySet[StateEntry]:
 
 def working_state(session: Session) -> list[StateEntry]:
     return list(live_state().filter(session=session).order_by("key"))
+
+
+def visible_state(actor: Actor) -> QuerySet[StateEntry]:
+    return actor.visible(live_state(), namespace="session__namespace")
+
+
+def get_state_entry(actor: Actor, entry_id: UUID) -> StateEntry:
+    entry = visible_state(actor).filter(id=entry_id).first()
+    if entry is None:
+        raise NotFound("There is no such state entry.")
+    return entry

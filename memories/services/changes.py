@@ -9,6 +9,7 @@ from django.utils import timezone
 from memories.models import MemoryRecord
 from memories.retrieval.records import get_memory
 from memories.services.indexing import index_memories
+from memories.services.summaries.cascade import Ending, endings_of, withhold_facts
 from tenants.actors import Actor
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
@@ -20,12 +21,14 @@ class Changes:
         self.actor = actor
         self.now = timezone.now()
         self.saved: dict[UUID, MemoryRecord] = {}
+        self.endings: list[Ending] = []
 
     def save(self, record: MemoryRecord, action: str, **details: str | int | bool) -> None:
         record.updated_at = self.now
         record.save(force_insert=record._state.adding)
         audit(actor=self.actor, action=f"memory.{action}", target=record, **details)
         self.saved[record.id] = record
+        self.endings += endings_of(record, action)
 
     def reweigh(self, record: MemoryRecord) -> None:
         """Save the work of time and use. Nobody decided it, so it would only bury the audit log."""
@@ -39,6 +42,7 @@ def changing(actor: Actor, owner_id: UUID | None) -> Iterator[Changes]:
         lock_owner(owner_id)
         changes = Changes(actor)
         yield changes
+        withhold_facts(owner_id=owner_id, endings=changes.endings)
         if changes.saved:
             index_memories(list(changes.saved.values()))
 

@@ -76,6 +76,8 @@ def vouch_for(changes: Changes, record: MemoryRecord) -> None:
 
 
 def _check(changes: Changes, record: MemoryRecord, fields: Mapping[str, Any]) -> None:
+    if record.summarises_session:
+        raise WrongState("A session's summary follows its messages. Correct the fact itself, or delete the summary.")
     if unknown := fields.keys() - CORRECTABLE:
         raise Invalid("This field cannot be corrected.", field=min(unknown))
     if (status := record.status_at(changes.now)) in (Status.REJECTED, Status.EXPIRED):

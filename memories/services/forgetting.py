@@ -21,7 +21,7 @@ def forget(changes: Changes, request: Forget, message: Message) -> list[dict[str
     """Delete what the request names, its history too, and mask those words where they never became a memory."""
     said_before = MemoryRecord.objects.filter(
         user=message.user_id, namespace=message.namespace_id, stated_at__lte=message.created_at
-    ).exclude(status=Status.DELETED)
+    ).exclude(Q(status=Status.DELETED) | Q(summarises_session=True))
     if request.keys or request.topic or _names_someone_else(request, message):
         targets = [record for record in said_before if _is_meant(record, request)]
         words = _sentences_about(request.topic, message)

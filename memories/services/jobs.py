@@ -13,6 +13,7 @@ from memories.services.changes import changing
 from memories.services.indexing import index_messages
 from memories.services.learning import apply_reading, read_messages
 from memories.services.owed import leased, owe, retry_later, wake
+from memories.services.summaries.extracting import keep_up
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
 from tenants.errors import NotFound, OwnerGone, WrongState
@@ -90,6 +91,8 @@ def _attempt(job: Job) -> None:
             return
         with watch.stage("reconcile"):
             job.decisions = apply_reading(changes, reading)
+        with watch.stage("summarise"):
+            keep_up(message_ids=message_ids)
         job.warnings, job.timings = [*warnings, *reading.extraction.warnings], watch.timings
         job.payload["extraction"] = reading.usage
         job.status, job.error, job.finished_at = JobStatus.COMPLETED, "", timezone.now()

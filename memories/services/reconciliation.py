@@ -90,6 +90,7 @@ def _complete(changes: Changes, new: MemoryRecord) -> None:
 def _hear_again(changes: Changes, record: MemoryRecord, new: MemoryRecord, decision: Decision) -> UUID | None:
     if decision.reason in (Reason.SAID_AGAIN, Reason.ALREADY_WAITING):
         record.confidence = corroborated(record.confidence, by=new.confidence)
+        record.corroborations += 1
         if trust(new.source) >= trust(record.source):
             _restate(record, new)
             close_conflicts(changes, record, "said_again", [ConflictType.RECONFIRMATION])

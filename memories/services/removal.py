@@ -2,15 +2,18 @@
 
 from uuid import UUID
 
+from django.db.models import F
+
 from memories.digests import digest
 from memories.language.echoes import is_distinctive
 from memories.language.terms import terms
-from memories.models import Conflict, Fingerprint, MemoryRecord, Message, Relation, Status
+from memories.models import Conflict, Fingerprint, MemoryRecord, Message, Relation, Session, Status
 from memories.retrieval.masking import fact_of, unclaimed_echoes
 from memories.services.changes import Changes, changing_memory
 from memories.services.queue import close_conflicts, flag_dependants
 from memories.services.reconciliation import MessageSpan, link_spans
 from memories.services.slots import fingerprint_of
+from memories.services.summaries.cascade import Ending
 from memories.services.trace_scrubbing import scrub_prompts
 from tenants.actors import Actor
 
@@ -25,13 +28,23 @@ def delete(changes: Changes, record: MemoryRecord) -> None:
     """Blank all that the record says. Times, digests and offsets stay, so it is not learned or served again."""
     for duplicate in record.predecessors.filter(merged=True).exclude(status=Status.DELETED):
         delete(changes, duplicate)
-    leave_fingerprint(changes, record, Relation.MENTIONS)
+    if record.summarises_session:
+        _unsummarise(record)
+    else:
+        leave_fingerprint(changes, record, Relation.MENTIONS)
     record.revisions.all().delete()
     Conflict.objects.filter(memory=record).update(comment="")
     Conflict.objects.filter(existing=record, user=record.user_id).update(comment="")
     record.content = record.entity = record.key = ""
     record.value, record.tags, record.metadata = None, [], {}
     _withdraw(changes, record, Status.DELETED)
+
+
+def _unsummarise(summary: MemoryRecord) -> None:
+    """Its messages are still served, but no later summary memory draws on them."""
+    Session.objects.filter(id=summary.session_id).update(summary_from=F("next_position"))
+    summary.spans.all().delete()
+    scrub_prompts(owner_id=summary.user_id, memory_id=summary.id)
 
 
 def reject(changes: Changes, record: MemoryRecord) -> None:
@@ -50,6 +63,7 @@ def _withdraw(changes: Changes, record: MemoryRecord, status: str) -> None:
 
 def leave_fingerprint(changes: Changes, record: MemoryRecord, relation: str) -> None:
     """While the text is still at hand: note how to know the statement again, and where messages repeat it."""
+    changes.endings.append(Ending(record, fact_of(record), removed=True))
     value = fact_of(record).value
     # The value of a rejected denial is the fact that stands.
     traceable = is_distinctive(value) and not record.negated

@@ -46,6 +46,8 @@ def confirm_memory(*, actor: Actor, memory_id: UUID) -> MemoryRecord:
     """Vouch for a memory. A pending one is accepted."""
     with changing_memory(actor, memory_id) as (changes, record):
         actor.require(Scope.REVIEW, shared=record.user_id is None, source=record.source)
+        if record.summarises_session and not record.content:
+            raise WrongState("This summary is being written again.")
         status = record.status_at(changes.now)
         if status == Status.PENDING:
             _accept(changes, record)

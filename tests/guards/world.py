@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from memories.models import Job, JobStatus
+from memories.models import Job, JobStatus, Session
+from memories.services.summaries.extracting import store_extracts
 from tenants.models import AuditEvent
 from tenants.scope import tenant_scope
 from tests.support import Api, new_tenant
@@ -44,12 +45,18 @@ def build_world():
     api.delete(f"memories/{child['id']}/")
     archived = api.remember(f"Once visited {MARKER}.", **PLACE)["memory"]
     api.post(f"memories/{archived['id']}/archive/")
+    state = api.call("PUT", "state/", {**PLACE, "session_id": f"chat-{MARKER}", "key": "city", "value": MARKER})
     with tenant_scope(api.tenant.id):
+        session = Session.objects.get(external_id=f"chat-{MARKER}")
+        store_extracts(session)
         Job.objects.filter(id=job["id"]).update(status=JobStatus.FAILED)
 
     ids = {
         "namespace": namespace["id"],
         "key": key["id"],
+        "tenant": str(api.tenant.id),
+        "session": str(session.id),
+        "state": state["id"],
         "job": job["id"],
         "message": job["message_ids"][0],
         "memory": memory["id"],

@@ -7,6 +7,8 @@ from django.utils import timezone
 from memories.models import IdempotencyRecord, Job, JobStatus, Message, Trace
 from memories.services.changes import Changes
 from memories.services.indexing import forget_entries
+from memories.services.summaries.cascade import withhold_messages
+from memories.services.trace_scrubbing import scrub_prompts
 from memories.services.upkeep.batches import BATCH, by_owner, namespaces_with
 from tenants.actors import Actor
 from tenants.models import Tenant, first_id_at
@@ -27,6 +29,8 @@ def drop_old_messages(actor: Actor) -> int:
 
 def _drop(changes: Changes, messages: list[Message]) -> None:
     if messages:
+        withhold_messages(messages)
+        scrub_prompts(owner_id=messages[0].user_id, message_ids=[message.id for message in messages])
         Message.objects.filter(id__in=[message.id for message in messages]).delete()
         forget_entries(owner_id=messages[0].user_id)
         audit(actor=changes.actor, action="messages.dropped", target=messages[0].user, count=len(messages))

@@ -12,6 +12,7 @@ from tenants.scope import tenant_scope
 @pytest.fixture
 def sweep_after(api, monkeypatch):
     """Move the clock on and sweep to the end. Every test thereby checks that one more sweep changes nothing."""
+    api.patch("tenant/", {"session_idle_minutes": 10**7})  # so that no summary joins the memories under test
     real_now = timezone.now
     ahead = timedelta()
     monkeypatch.setattr(timezone, "now", lambda: real_now() + ahead)
