@@ -14,7 +14,7 @@ from memories.prompt.budget import BudgetTooSmall, Prompt, fit
 from memories.prompt.layout import Item
 from memories.prompt.turns import Group
 from memories.providers.token_counting import token_counter
-from memories.retrieval.activity import prepare_trace_commit
+from memories.retrieval.activity import prepare_trace_commit, save_trace
 from memories.retrieval.context.history import SUMMARISING, recent_groups
 from memories.retrieval.context.items import Items, state_items, summary_items
 from memories.retrieval.context.relevant import Relevant, find_relevant
@@ -85,7 +85,7 @@ def build_context(*, actor: Actor, request: ContextRequest) -> Context:
         trace.query = query if trace.user_id else ""
         trace.warnings = [*relevant.warnings, *setting.warnings]
         trace.timings, trace.duration_ms = stopwatch.timings, stopwatch.elapsed_ms
-        trace.save(force_insert=True)
+        save_trace(actor, trace)
     messages = [turn.as_openai() for turn in prompt.turns]
     return Context(prompt.text, messages, prompt.tokens, trace.id, prompt.shares, trace.warnings)
 

@@ -66,13 +66,13 @@ class Items:
             self._add_memory(record, evidence.get(record.id, []), Section.PROFILE, trace)
 
     def add_results(self, results: Sequence[Result]) -> None:
-        standing = {item.trace["id"] for item in self.offered}
+        standing = {item.trace["id"]: item.trace for item in self.offered}
         shown_in_full = {result.match.id for result in results if isinstance(result, MessageResult)}
         sessions_heard = {result.session_id for result in results if not _is_summary(result)}
         for result in results:
             if str(result.match.id) in standing:
-                continue
-            if isinstance(result, MessageResult):
+                standing[str(result.match.id)].update(name_in_trace(result))
+            elif isinstance(result, MessageResult):
                 self._add_passage(result)
             elif self._is_covered(result, shown_in_full, sessions_heard):
                 self.withhold(result, "already_in_prompt")

@@ -15,7 +15,7 @@ from tenants.actors import Actor
 TOKENS_PER_RESULT = 35
 FEWEST_RESULTS, MOST_RESULTS = 10, 60
 ENOUGH = 2
-WIDENED_MIN_SCORE = 0.3
+WIDENED_MIN_SCORE = 0.5
 
 
 @dataclass

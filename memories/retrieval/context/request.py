@@ -7,8 +7,8 @@ from memories.retrieval.request import FAST
 DEFAULT_MAX_TOKENS = 4000
 DEFAULT_WINDOW = 5
 DEFAULT_HISTORY_TOKENS = 2000
-# Lower than a search would use: in a prompt, a loose link is still worth its line.
-DEFAULT_MIN_SCORE = 0.1
+# Below it, a loose link cannot be told from noise. Widening looks for those by topic instead.
+DEFAULT_MIN_SCORE = 0.3
 
 
 @dataclass(frozen=True, kw_only=True)
