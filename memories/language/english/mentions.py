@@ -24,7 +24,10 @@ class Slot:
     old: frozenset[str]
 
     def covers(self, token: Token) -> bool:
-        return any(_words(token.text) & words for words in (self.holder, self.key, self.old))
+        return self.shares(_words(token.text))
+
+    def shares(self, words: frozenset[str]) -> bool:
+        return not (words.isdisjoint(self.holder) and words.isdisjoint(self.key) and words.isdisjoint(self.old))
 
 
 def slot_of(fact: Held, scene: Scene) -> Slot:
@@ -49,13 +52,19 @@ def _refers_to(pronoun: str, entity: str, scene: Scene) -> bool:
 def _words(text: str) -> frozenset[str]:
     if text.lower() in _OWNERS:
         return frozenset([f"<{text.lower()}>"])
-    canonical = (LEXICON[name].canonical(text) for name in ("relation", "key_word", "attribute"))
-    return frozenset(stems(text)).union(*(stems(word.replace("_", " ")) for word in canonical if word))
+    canonical = (LEXICON[name].canonical(text) for name in ("relation", "key_word", "same_word", "attribute"))
+    return frozenset(stems(text) | stems(text.replace("-", " ") if text.islower() else "")).union(
+        *(stems(word.replace("_", " ")) for word in canonical if word)
+    )
+
+
+def words_of(tokens: Tokens) -> frozenset[str]:
+    return frozenset().union(*(_words(token.text) for token in tokens))
 
 
 def strength(slot: Slot, tokens: Tokens) -> int:
     """How firmly the words point to the slot. Nought if they do not, or if they are about someone else."""
-    said = frozenset().union(*(_words(token.text) for token in tokens))
+    said = words_of(tokens)
     holder, key = len(said & slot.holder), len(said & slot.key)
     replaced = _replaces_old(slot, tokens)
     if is_about_another(slot, tokens):

@@ -67,7 +67,7 @@ class Scene:
         """The affirmed facts that nothing later replaced, most recent first."""
         latest: dict[tuple[str, str, str], Held] = {}
         for fact in self.discourse.facts():
-            if (entity is None or fact.entity.casefold() == entity.casefold()) and key in (None, fact.key):
+            if key in (None, fact.key) and (entity is None or fact.entity.casefold() == entity.casefold()):
                 latest.setdefault((fact.entity.casefold(), fact.key, fact.value.casefold() * fact.multi), fact)
         return [fact for fact in latest.values() if not fact.negated]
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from memories.language.english.clauses import Clause
 from memories.language.english.corrections import new_value
-from memories.language.english.mentions import Slot, is_about_another, slot_of, strays, strength
+from memories.language.english.mentions import Slot, is_about_another, slot_of, strays, strength, words_of
 from memories.language.english.scene import Fact, Held, Reading, Scene, stems
 from memories.language.english.spelling import respell
 from memories.language.english.vocabulary import GRAMMAR, LEXICON, class_within, finds, fits, starts
@@ -39,7 +39,8 @@ def read_update(clause: Clause, scene: Scene, *, exact: bool = False) -> list[Fa
     earlier, parts = _parts(before)[-2:], _parts(clause.tokens)
     if not any(finds("change_cue", part) for part in (*earlier, *parts)) or finds("temporary", clause.tokens):
         return []
-    slots = [slot_of(fact, scene) for fact in held]
+    said = words_of([*before, *clause.tokens])
+    slots = [slot for fact in held if (slot := slot_of(fact, scene)).shares(said) or _may_be_implied(fact)]
     for at, part in enumerate(parts):
         nearby = [*[*earlier, *parts[:at]][-2:], *parts[at + 1 : at + 2]]
         if finds("unreal", part):
@@ -78,6 +79,8 @@ def _best(slot: Slot, part: Tokens, nearby: list[Tokens], exact: bool) -> _Updat
     for match in _values(rule, slot, part):
         lead, rest = part[: match.start], part[match.end :]
         own, stray = strength(slot, [*lead, _GAP, *rest]), strays(slot, lead)
+        if not (lead or starts("takes_over", part, match.end) or _ousts_old(slot, match)):
+            own = 0  # "Congrats on the new team"
         carried = max((strength(slot, other) for other in nearby if strays(slot, other) <= (not free)), default=0)
         if not (own or carried):
             if not stray and _implies(slot, match) and finds("change_cue", part):
@@ -86,7 +89,7 @@ def _best(slot: Slot, part: Tokens, nearby: list[Tokens], exact: bool) -> _Updat
         if is_about_another(slot, lead) or (free and not _stands_out(slot, match)):
             continue
         spare = 2 if own >= _FIRM or (own and not slot.holder) else 0
-        if stray <= (0 if exact or free else spare):
+        if stray <= (0 if exact or (free and not _ousts_old(slot, match)) else spare):
             return _Update(2 * own + carried, slot, rule, match)
     return None
 
@@ -126,13 +129,31 @@ def _values(rule: Rule, slot: Slot, part: Tokens) -> Iterator[Match]:
             continue
         lead = part[:at]
         linked = not lead or finds(rule.fields.get("after", "before_value"), lead) or fits("branded", match["value"])
-        if not (linked or (slot.covers(lead[-1]) and not rule.fields.get("open"))):
+        if not (linked or _follows_its_slot(slot, rule, match) or _ousts_old(slot, match)):
             continue
         if finds("before_old", lead) or fits("denial", lead):
             continue
         if rule.fields.get("open") and all(slot.covers(token) for token in match["value"]):
             continue
         yield match
+
+
+def _follows_its_slot(slot: Slot, rule: Rule, match: Match) -> bool:
+    """ "Apartment 7C now", but in "changed my flight today" the day is that of the change."""
+    if rule.fields.get("open") or not slot.covers(match.tokens[match.start - 1]):
+        return False
+    first = match["value"][0]
+    return first.kind != "time" or first.text.lower().startswith(("on ", "at "))
+
+
+def _ousts_old(slot: Slot, match: Match) -> bool:
+    """ "Kotlin now instead of Java"."""
+    ousted = starts("ousting", match.tokens, match.end)
+    return ousted is not None and stems(bare(ousted["old"])) == slot.old
+
+
+def _may_be_implied(fact: Held) -> bool:
+    return fact.key in LEXICON["implied_key"] or bool(class_within("product", tokenize(fact.value)))
 
 
 def _implies(slot: Slot, match: Match) -> bool:
@@ -142,5 +163,7 @@ def _implies(slot: Slot, match: Match) -> bool:
         return False
     if class_within("product", value) == slot.fact.key:
         return bool(finds("naming", match.tokens[: match.start]) and fits("own_change", match.tokens))
+    if slot.fact.key == "email":
+        return bool(fits("own_use", match.tokens[: match.start]))
     unit = value[-1].norm.lstrip("0123456789.")
     return unit in LEXICON["telling_unit"] and slot.fact.value.lower().endswith(unit)

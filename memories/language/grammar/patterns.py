@@ -75,7 +75,7 @@ class Pattern:
                 return found
         return None
 
-    def _run(self, entry: int, tokens: Tokens, start: int, *, whole: bool) -> Match | None:
+    def _run(self, entry: int, tokens: Tokens, start: int, *, whole: bool) -> Match | None:  # noqa: C901
         """One flat loop, because reading a message spends most of its time here."""
         steps, length = self._steps, len(tokens)
         seen: set[tuple[int, int]] = set()

@@ -41,6 +41,9 @@ class Grammar:
             self._patterns[name] = Pattern(self._named[name], self.lexicon, self._named)
         return self._patterns[name]
 
+    def compile(self, source: str) -> Pattern:
+        return Pattern(source, self.lexicon, self._named)
+
     def rules(self, group: str = "fact") -> list[Rule]:
         if group not in self._rules:
             self._rules[group] = [

@@ -50,6 +50,8 @@ def test_a_long_message_is_read_to_its_end():
         ("Sister lives in Paris.", ("sister", "home", "Paris")),
         ("The gateway listens on 8080.", ("gateway", "port", "8080")),
         ("住在杭州", ("", "home", "杭州")),
+        ("Has a dog called Rex", None),
+        ("Works as a nurse at Elm Clinic", None),
         ("Likes tea and coffee", None),
         ("Lives in Lisbon. It rains a lot.", None),
         ("The firewall should open the gateway's port.", None),

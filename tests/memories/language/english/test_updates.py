@@ -28,6 +28,17 @@ import pytest
         ("I go swimming every Wednesday", "I swim on Fridays now", "on Fridays"),
         ("my manager is Tom", "I report to Sue now", "Sue"),
         ("My dog is called Rex", "we renamed the dog to Max", "Max"),
+        ("I live in Seville", "not Seville any more - Valencia", "Valencia"),
+        ("I work at Norland", "Norland → Bexley Group", "Bexley Group"),
+        ("my number is 555-2211", "scrap the old number, it's 555-9034", "555-9034"),
+        ("my rent is 900", "landlord hiked the rent to 1050 smh", "1050"),
+        ("my salary is 52k", "got a raise, 58k now", "58k"),
+        ("my gym is Fitbox", "Changed gyms. Ironworks now.", "Ironworks"),
+        ("my dentist is Dr Amari", "switched dentists, seeing Dr Pohl now", "Dr Pohl"),
+        ("i weigh 88 kg", "down to 81 kg now", "81 kg"),
+        ("the on-call for payments is Ravi", "Mona is on-call for payments now", "Mona"),
+        ("the retro is on thursdays", "we do retro on mondays now", "on mondays"),
+        ("I drive a Mazda", "sold the mazda, got a Leaf", "Leaf"),
         ("My sister lives in Paris", "my sister Mia moved to Nice", "Nice"),
     ],
 )
@@ -52,6 +63,27 @@ def test_a_new_value_lands_last_in_the_slot_of_the_old(read, earlier, text, valu
 )
 def test_giving_something_up_ends_it(slots, earlier, text, expected):
     assert slots(text, earlier=earlier) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "text"),
+    [
+        ("my rent is 900", "my sister's rent went up to 1400"),
+        ("my rent is 900", "rent might go up to 1000"),
+        ("my rent is 900", "rent went up by 50"),
+        ("I work at Norland", "new project at work, Apollo"),
+        ("I work at Norland", "not at work now, at Starbucks"),
+        ("I live in Leeds", "Leeds is so rainy now, Madrid is better"),
+        ("my gym is Fitbox", "at the gym now, leg day"),
+        ("my name is Ana", "change the name to Untitled"),
+        ("my flight is on March 20", "just changed my flight today"),
+        ("the billing service runs on port 8080", "billing is down to 2 now"),
+        ("my email is a@example.org", "actually send the invite to b@example.org"),
+    ],
+)
+def test_talk_around_a_slot_leaves_it_alone(read, earlier, text):
+    (old,) = read(earlier).candidates
+    assert (old.entity, old.key) not in [(c.entity, c.key) for c in read(text, earlier=earlier).candidates]
 
 
 @pytest.mark.parametrize(
