@@ -27,10 +27,13 @@ class Links:
         np.minimum.at(first, self._places, said)
         return np.bincount(self._holders, said == first[self._places], pool.size) / (pool["length"] + _LENGTH_PADDING)
 
-    def second_hop(self, rows: NDArray[np.intp], strength: NDArray, *, query_terms: NDArray[np.uint32]) -> NDArray:
+    def second_hop(
+        self, rows: NDArray[np.intp], strength: NDArray, *, query_terms: NDArray[np.uint32], told_in: NDArray[np.intp]
+    ) -> NDArray:
         """How much each of `rows` shares with the strongest of the others, beyond the query's own words.
 
-        "My phone is a Fairphone" leads from "How is my phone?" to "The Fairphone's battery is poor".
+        "My phone is a Fairphone" leads from "How is my phone?" to "The Fairphone's battery is poor". A memory and
+        the passage that it was `told_in` lend each other nothing, or each would gain by its words that miss the query.
         """
         pool = self._pool
         best = np.argsort(-strength, kind="stable")[:_SEEDS]
@@ -39,6 +42,11 @@ class Links:
         own = seeds[self._holders] / seeds.sum()
         worth = rarity(np.bincount(self._places, minlength=len(self._terms)), pool.size) ** 2
         worth[np.isin(self._terms, query_terms)] = 0
-        lent = (np.bincount(self._places, own, len(self._terms))[self._places] - own) * worth[self._places]
+        from_others = np.bincount(self._places, own, len(self._terms))[self._places].astype(float)
+        sources = told_in[self._holders]
+        seeded = np.isin(sources, told_in[rows[best]])
+        _, pairs = np.unique(self._places[seeded] * pool.size + sources[seeded], return_inverse=True)
+        from_others[seeded] -= np.bincount(pairs, own[seeded])[pairs]
+        lent = from_others * worth[self._places]
         shared = np.bincount(self._holders, lent, pool.size)[rows] / np.sqrt(pool["length"][rows] + _LENGTH_PADDING)
         return shared / max(float(shared.max()), 1.0)

@@ -13,7 +13,7 @@ from memories.ranking.links import Links
 from memories.ranking.periods import Period
 from memories.ranking.pool import Pool
 from memories.ranking.query import Query, read_query
-from memories.ranking.segment import STATED_DOUBT
+from memories.ranking.segment import NO_ID, STATED_DOUBT
 from memories.ranking.similarity import SimilarityScale
 from memories.ranking.traits import Trait
 
@@ -74,8 +74,9 @@ def shortlist(
     links = Links(pool, np.union1d(rows, told_in[rows]))
     learned = {name: values[rows] for name, values in wide.items()}
     learned["rare_keywords"] = np.minimum(keywords.bm25[rows] / 10, 4)
-    learned["second_hop"] = links.second_hop(rows, rough[rows], query_terms=keywords.terms)
+    learned["second_hop"] = links.second_hop(rows, rough[rows], query_terms=keywords.terms, told_in=told_in)
     learned |= _priors(pool, query, rows, told_in[rows], links.novelty())
+    learned |= _among_few_rows(learned, pool.size)
     evidence = {"coverage": keywords.coverage(rows), "date": learned["date"]}
     if "meaning" in learned:
         evidence["meaning"] = learned["meaning"] - _CHANCE_MEANING * np.log10(np.clip(pool.size, 10, 1000))
@@ -150,19 +151,34 @@ def _priors(pool: Pool, query: Query, rows: NDArray, told_in: NDArray, novelty: 
         "first_person": _has(traits, Trait.FIRST_PERSON),
     }
     lone = pool["is_memory"][told_in]
-    # These tell news from chatter. Among a few rows every word is new, and they would only drown the match.
-    fade = pool.size / (pool.size + _FEW_ROWS)
-    return {name: fade * np.where(lone, _LONE_MEMORY[name], values) for name, values in priors.items()} | {
+    return {name: np.where(lone, _LONE_MEMORY[name], values) for name, values in priors.items()} | {
         "tells_time": _has(traits, Trait.TELLS_TIME),
         "answer_type": _has(traits, query.wants),
         "only_asks": _has(pool["traits"][rows], Trait.ONLY_ASKS) & ~pool["is_memory"][rows],
     }
 
 
+def _among_few_rows(learned: Signals, rows: int) -> Signals:
+    """Among a few rows every word is new, so what tells news from chatter would only drown the match.
+    Every word is rare too, so a second hop says little about a row that the query reaches by itself.
+
+    Nor has the shortlist left out unrelated rows, so the right type of answer counts in full only in a row that
+    matches at least half as well as the best.
+    """
+    fade = rows / (rows + _FEW_ROWS)
+    match = learned["keywords"] + np.maximum(learned.get("meaning", 0), 0) + 0.01
+    related = np.minimum(2 * match / match.max(), 1)
+    faded = {name: fade * learned[name] for name in _LONE_MEMORY}
+    faded["second_hop"] = learned["second_hop"] * np.where(learned["keywords"] > 0, fade, 1)
+    return faded | {"answer_type": learned["answer_type"] * (fade + (1 - fade) * related)}
+
+
 def _policy(pool: Pool, keywords: Keywords, rows: NDArray, told_in: NDArray, now: datetime) -> Signals:
     is_memory, half_life = pool["is_memory"][rows], pool["half_life_days"][rows]
     # A memory that leaves out the words asked for must not push aside the message that has them.
-    keeps_the_point = (keywords.coverage(rows) + 0.01) / (keywords.coverage(told_in) + 0.01)
+    coverage = keywords.coverage(rows)
+    in_message = np.maximum(keywords.coverage(told_in), _best_passage(pool, rows, coverage))
+    keeps_the_point = (coverage + 0.01) / (in_message + 0.01)
     half_lives = _age_in_days(pool, now)[rows] / np.where(half_life > 0, half_life, np.inf)
     return {
         "memory": is_memory * np.minimum(keeps_the_point, 1) ** 2,
@@ -172,6 +188,14 @@ def _policy(pool: Pool, keywords: Keywords, rows: NDArray, told_in: NDArray, now
         "decay": -np.minimum(half_lives, _MOST_HALF_LIVES),
         "exact": np.maximum(4 * keywords.sameness(rows) - 3, 0),
     }
+
+
+def _best_passage(pool: Pool, rows: NDArray, values: NDArray) -> NDArray:
+    """For each row, the highest value among those of `rows` that are passages of its message."""
+    messages, places = np.unique(pool["message"][rows], return_inverse=True)
+    best = np.zeros(len(messages))
+    np.maximum.at(best, places, values * ~pool["is_memory"][rows])
+    return np.where(messages == NO_ID, 0, best)[places]
 
 
 def _trust(doubt: NDArray, learned: Signals, coverage: NDArray) -> NDArray:

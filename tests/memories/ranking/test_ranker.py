@@ -162,6 +162,7 @@ def test_a_second_hop_follows_a_rare_word(search):
         said(text, session=at) for at, text in enumerate(["My phone is a Fairphone.", "Fairphone: so slow.", *FACTS])
     ]
     hits = search("How is my phone?", rows)
+    assert list(hits)[:2] == ["My phone is a Fairphone.", "Fairphone: so slow."]
     assert hits["Fairphone: so slow."].signals["second_hop"] > 1
     assert "second_hop" not in hits[FACTS[0]].signals
 
@@ -206,3 +207,26 @@ def test_shared_knowledge_scores_as_the_users_own_would(search):
 def test_the_default_scale_is_the_default_models(embedder):
     measured = measure_similarity_scale(embed_queries=embedder.embed_queries, embed_passages=embedder.embed_passages)
     assert vars(measured) == pytest.approx(vars(SimilarityScale()), abs=0.03)
+
+
+def test_a_memory_gains_no_second_hop_from_its_own_message(search):
+    texts = ["The mail server is in rack 4.", "The nightly build and packaging server is in rack 9."]
+    rows = [said(text) for text in texts] + [memory(text[4:], message=at) for at, text in enumerate(texts)]
+
+    hits = search("Which rack holds the mail server?", rows)
+
+    assert "rack 4" in first(hits)
+    assert not any("second_hop" in hit.signals for hit in hits.values())
+
+
+def test_an_unrelated_memory_does_not_take_the_place_of_a_later_passage_of_its_message(search):
+    rows = [
+        said("I work at Fjordline. It rained all week.", message=1, position=1),
+        said("The bicycle pump is behind the boiler.", message=1, position=1),
+        memory("Works at Fjordline.", message=1, importance=0.8),
+    ]
+
+    hits = search("Where is the bicycle pump?", rows)
+
+    assert first(hits) == "The bicycle pump is behind the boiler."
+    assert hits["Works at Fjordline."].signals["memory"] < 0.1
