@@ -113,7 +113,7 @@ class _Player:
             stated_at=self._began - timedelta(days=days_ago),
             derived_from=[self._labelled[built_on]] if built_on else [],
         )
-        self._labelled[label] = remember(actor=self._actor, statement=statement).record.id
+        self._labelled[label] = remember(actor=self._actor, statement=statement).memory.id
 
     def search(self, *, user_id: str, queries: list[str]) -> None:
         for query in queries:
