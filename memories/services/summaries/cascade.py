@@ -41,11 +41,11 @@ class Ending(NamedTuple):
 
 
 def endings_of(record: MemoryRecord, action: str) -> list[Ending]:
-    if record.summarises_session or record.merged or not record.content:
+    if record.summarises_session or record.merged:
         return []
     # Acceptance ends nothing, but lifts a mask that summaries show.
     if record.status not in STANDING or action == "accepted":
-        return [Ending(record, fact_of(record))]
+        return [Ending(record, fact_of(record), removed=record.status == Status.DELETED)]
     return (
         [Ending(record, fact_of(record), record.expires_at)] if record.expires_at and record.kind != Kind.EVENT else []
     )

@@ -1,6 +1,7 @@
 """Sessions, their summaries and the promotion of their memories. Only the sweep summarises, so order is certain."""
 
 import json
+import threading
 from datetime import timedelta
 
 import pytest
@@ -11,7 +12,7 @@ from django.utils import timezone
 from memories.models import Conflict, Evidence, MemoryRecord, Message, SearchEntry, Session, StateEntry, SummaryLine
 from memories.retrieval.summaries import LONGEST_GAP, summary_of
 from memories.services.messages import IncomingMessage, add_messages
-from memories.services.summaries import cascade, extracting
+from memories.services.summaries import background, cascade, extracting
 from memories.services.upkeep import sweep_tenant
 from tenants.scope import tenant_scope
 from tests.stubs.chat import Answer, ChatServer
@@ -159,6 +160,55 @@ def test_no_summary_serves_a_fact_from_the_moment_that_it_ends(api, sweep, advan
     assert ("funded" if llm else "4200") in summaries(api)[0]["content"]
     assert "porto" not in summary_text(api) + stored_text(api)
     assert api.conflicts() == []
+
+
+def test_forgotten_words_that_never_became_a_memory_leave_the_summary(api, sweep):
+    api.say("Where is Hall 7?", "Did the Zorblat shipment reach dock 4?")
+    close(api)
+    sweep()
+    assert "zorblat" in stored_text(api)
+    assert len(api.memories()) == 1
+
+    api.say("Forget that.")
+
+    assert "zorblat" not in summary_text(api) + stored_text(api)
+
+
+def test_a_rejected_statement_is_in_no_summary(api, sweep):
+    api.post("namespaces/", {"name": "default", "requires_approval": True})
+    api.say("I live in Porto.", "Where is Hall 7?")
+    close(api)
+    sweep()
+
+    api.resolve(api.conflicts()[0]["id"], "keep_existing")
+    sweep()
+
+    assert "hall 7" in stored_text(api)
+    assert "porto" not in summary_text(api) + stored_text(api)
+
+
+def test_writes_go_on_while_the_llm_summarises_an_open_session(api, settings):
+    def answer(request):
+        if "summarise" not in request["messages"][0]["content"]:
+            return {"facts": []}
+        asked.set()
+        may_answer.wait(30)
+        return paraphrase(request)
+
+    asked, may_answer = threading.Event(), threading.Event()
+    with ChatServer(answer) as server:
+        settings.MEMPLATFORM_LLM_URL, settings.MEMPLATFORM_LLM_MODEL = server.url, server.model
+        api.say(*(f"Is room {number} free?" for number in range(extracting.STRETCH)))
+        assert asked.wait(30)
+
+        api.say("Is the annex free?")
+
+        assert "annex" in summary_text(api)
+        assert "funded" not in summary_text(api)
+        may_answer.set()
+        with background._asking:
+            lines = [line["text"] for line in session_of(api)["summary"]]
+    assert lines == ["The workshop is funded.", "Is the annex free?"]
 
 
 def test_the_end_of_a_shared_fact_reaches_the_summaries_that_repeat_it(api, sweep):
