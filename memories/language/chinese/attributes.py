@@ -8,7 +8,9 @@ from memories.language.chinese.shapes import could_replace, shape
 from memories.language.chinese.subjects import speaker, subject_of, thing
 from memories.language.chinese.tense import hedge, tense
 from memories.language.chinese.values import (
+    PERSONS,
     fits,
+    is_abstract,
     is_concrete,
     is_full_name,
     is_literal,
@@ -32,7 +34,9 @@ def read_attribute(frame: Frame, context: Context, *, known: bool) -> Parse | No
     """An attribute of the frame's subject: one in the lexicon if `known`, else any other."""
     for rule, match in matching("attribute" if known else "open_attribute", frame.predicate):
         key = _key(match)
-        subject = frame.subject if frame.stated else _holder(key, frame.subject, context)
+        if not (known or frame.stated) and canonical("attribute", match["attribute"]):
+            continue
+        subject = frame.subject if frame.stated or not known else _holder(key, frame.subject, context)
         if subject and (parse := _parse(rule, match, replace(frame, subject=subject), key, context)):
             return parse
     return None
@@ -140,6 +144,13 @@ def _by_value(key: str, value: Tokens, subject: Subject) -> str:
     return "location" if subject.kind == "thing" and key == "home" else key
 
 
+def _is_a_measure(attribute: Tokens) -> bool:
+    """还款日, 生活费 and 保留时间 end as attributes do, whatever their first words are."""
+    if len(attribute) < 3 or not closing("attribute_ending", attribute) or is_abstract(attribute):
+        return False
+    return all(t.kind in ("han", "word") and t.norm not in {*PERSONS, *"的是不没了有在就也很"} for t in attribute)
+
+
 def _is_a_spot(value: Tokens) -> bool:
     return is_literal(value) or bool(closing("venue", value)) or is_place(value) or is_time(value)
 
@@ -163,6 +174,10 @@ def _accepts(rule: Rule, match: Match, frame: Frame, key: str, value: Tokens) ->
         loose = key == "occupation" or (key == "name" and frame.subject.kind == "thing")
         items = list_items(value) if key in ("likes", "allergy", "speaks") else [value]
         return fits(key, items[0], "noun" if loose and copula != "在" else "")
+    if _is_a_measure(attribute) and (shape("".join(token.text for token in value)) != "word" or is_full_name(value)):
+        return is_concrete(value)
+    if not frame.stated:
+        return False
     if rule.fields.get("unmarked") and (closing("appointment", attribute) or opening("self", attribute)):
         return False
     nominal = is_strict_noun(attribute) or (

@@ -52,12 +52,15 @@ def _first_cut(tokens: Tokens, is_statement: Callable[[Tokens], bool]) -> int:
     for position, at in enumerate(cuts):
         if (
             opening("particle", tokens, at)
-            or tokens[at - 1].norm in ("的", "、", "和")
+            or (tokens[at - 1].norm in ("的", "、", "和") and not opening("conjunction", tokens, at))
             or _awaits_its_object(tokens, at)
         ):
             continue
         strong = opening("opener", tokens, at) and at in edges
-        if strong and len(opening("conjunction", tokens, at)) > 1 and at > 3:
+        conjunction = len(opening("conjunction", tokens, at))
+        if conjunction > 1 and at + conjunction not in edges:
+            continue  # 不过敏 holds no 不过
+        if strong and conjunction > 1 and at > 3:
             return at
         if is_statement(tokens[:at]) and (
             strong

@@ -39,6 +39,7 @@ DAYS = {
     "今晚": 0,
 }
 DAYS |= {"今早": 0, "明天": 1, "明日": 1, "明儿": 1, "明早": 1, "明晚": 1, "后天": 2, "大后天": 3}
+HOLIDAYS = {"元旦": (1, 1, 1), "五一": (5, 1, 5), "国庆": (10, 1, 7), "圣诞": (12, 25, 25)}
 PARTS_OF_DAY = {"晚": "晚上", "早": "早上"}
 YEARS = {"前年": -2, "去年": -1, "今年": 0, "明年": 1, "后年": 2}
 STEPS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
@@ -120,6 +121,13 @@ def _named_day(match: re.Match[str], today: date, past: bool) -> Period:
     return _day(today + timedelta(days=DAYS[match[0]]))
 
 
+def _holiday(match: re.Match[str], today: date, past: bool) -> Period:
+    month, first, last = HOLIDAYS[match["holiday"]]
+    shift = -(date(today.year, month, first) > today) if past else date(today.year, month, last) < today
+    year = _stated_year(match, today) or today.year + shift
+    return Period(date(year, month, first), date(year, month, last), f"{year}年{match['holiday']}")
+
+
 def _whole_year(match: re.Match[str], today: date, past: bool) -> Period:
     return _year(_stated_year(match, today))
 
@@ -133,6 +141,12 @@ FORMS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date, bool], Period]
     (re.compile(f"(?<![每个])(?<!{NUMBER})(?P<step>){WEEK}{WEEKDAY}"), _week),
     (re.compile(f"(?P<count>{NUMBER}{{1,3}})个?(?P<unit>天|{WEEK}|月|年)[以之]?(?P<side>[前后])"), _distance),
     (re.compile(f"(?<![之以然最如说目])(?:{'|'.join(DAYS)})"), _named_day),
+    (
+        re.compile(
+            f"{YEAR}?(?<![叫王李张刘陈周期])(?<!{NUMBER})(?P<holiday>{'|'.join(HOLIDAYS)})(?:节|假期)?(?![路街广树般直定起])"
+        ),
+        _holiday,
+    ),
     (re.compile(YEAR), _whole_year),
 ]
 

@@ -42,8 +42,6 @@ def asked_slot(question: Sentence, context: Context) -> Claim | None:
 
 
 def read_followup(frame: Frame, context: Context) -> Parse | None:
-    if (retracted := _retraction(frame, context)) is not None:
-        return retracted
     for rule, match in matching("followup", frame.predicate):
         slot = _slot(match, frame, context)
         if slot is None or (frame.stated and slot.subject.entity != frame.subject.entity):
@@ -65,7 +63,7 @@ def _filled(slot: Claim, item: Tokens, frame: Frame, context: Context, *, alone:
     return replace(slot, value=value, evidence=frame.clause.evidence if alone else item, words="", hedge="")
 
 
-def _retraction(frame: Frame, context: Context) -> Parse | None:
+def read_retraction(frame: Frame, context: Context) -> Parse | None:
     """以前喜欢吃辣，现在不喜欢了."""
     if not (frame.done and any(matching("retraction", frame.predicate))):
         return None

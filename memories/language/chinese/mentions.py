@@ -43,13 +43,17 @@ def content_words(tokens: Tokens) -> list[str]:
             if token.kind != "mark"
         ]
         if run and not word.tag.startswith(GRAMMATICAL_TAGS):
-            found += [token.norm for token in run if token.norm != DATE] if word.tag == "eng" else [plain(run)]
-    return found
+            found += (
+                [token.norm or token.text for token in run if token.norm != DATE]
+                if word.tag == "eng"
+                else [plain(run).removeprefix("我")]
+            )
+    return list(filter(None, found))
 
 
-def named_by(tokens: Tokens, context: Context) -> list[Mention]:
+def named_by(tokens: Tokens, context: Context, *, also: Tokens = ()) -> list[Mention]:
     """The slots that account for every content word, so 支付服务的端口 is never taken for 订单服务's."""
-    said = content_words(tokens)
+    said = [word for word in (*content_words(tokens), *content_words(also)) if not canonical("generic_thing", word)]
     found = [_mention(fact, said) for fact in context.facts if said and _explains(fact, said)]
     return [mention for mention in found if _is_the_right_holder(mention, context, mine=has("self", tokens))]
 
@@ -75,7 +79,7 @@ def said_before(tokens: Tokens, context: Context) -> str:
 def _explains(fact: Fact, said: list[str]) -> bool:
     entity, key = _names(fact.entity, fact.key)
     names = " ".join((*entity, *key, fact.value.casefold()))
-    return all(_is_among(word, names) or canonical("generic_thing", word) for word in said)
+    return all(_is_among(word, names) for word in said)
 
 
 def _is_among(word: str, names: str) -> bool:
@@ -91,7 +95,7 @@ def _is_among(word: str, names: str) -> bool:
 
 def _mention(fact: Fact, said: list[str]) -> Mention:
     def count(names: tuple[str, ...]) -> int:
-        telling = [word for word in said if word in names or (len(word) > 1 and not canonical("generic_thing", word))]
+        telling = [word for word in said if len(word) > 1 or word in names]
         return sum(any(word in name or (len(name) > 1 and name in word) for name in names) for word in telling)
 
     entity, key = _names(fact.entity, fact.key)
@@ -107,8 +111,9 @@ def _is_the_right_holder(mention: Mention, context: Context, *, mine: bool) -> b
         )
     if mention.entity or (current and current.entity == fact.entity and not mine):
         return bool(mention.key or mention.value or (mention.entity and holder.kind == "thing"))
-    impersonal = holder.kind == "thing" and not mine and (fact.key == "budget" or not canonical("personal", fact.key))
-    return bool(mention.value or (mention.key and impersonal))
+    impersonal = holder.kind == "thing" and not mine and not canonical("anyones", fact.key)
+    own_word = not mine and not fact.key.isascii()
+    return bool(mention.value or (mention.key and (impersonal or own_word)))
 
 
 @lru_cache(maxsize=2048)

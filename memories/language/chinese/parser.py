@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from memories.language.chinese.attributes import read_attribute, read_thing
 from memories.language.chinese.claims import Claim, Context, Parse
-from memories.language.chinese.followups import read_followup
+from memories.language.chinese.followups import read_followup, read_retraction
 from memories.language.chinese.frames import Clause, Frame, frames
 from memories.language.chinese.plans import read_plan
 from memories.language.chinese.statements import read_statement
@@ -31,7 +31,10 @@ def _by_rule(clause: Clause, context: Context) -> Parse | None:
     readings = list(frames(clause, context))
     for frame in readings:
         found = (
-            _kin_name(frame, context) or read_attribute(frame, context, known=True) or read_statement(frame, context)
+            read_retraction(frame, context)
+            or _kin_name(frame, context)
+            or read_attribute(frame, context, known=True)
+            or read_statement(frame, context)
         )
         if found and found.dropped == "future":
             return _first_plan(readings, context) or found
@@ -39,11 +42,7 @@ def _by_rule(clause: Clause, context: Context) -> Parse | None:
             return _with_naming(found, frame, context)
     found = _introduction(clause, context) or _topic_first(clause, context) or read_thing(clause, context)
     for frame in readings:
-        found = (
-            found
-            or read_followup(frame, context)
-            or (read_attribute(frame, context, known=False) if frame.stated else None)
-        )
+        found = found or read_followup(frame, context) or read_attribute(frame, context, known=False)
     return found or _first_plan(readings, context)
 
 

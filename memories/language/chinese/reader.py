@@ -35,6 +35,7 @@ class _Reading:
         self.standing = False
         # Set by a clause that was not understood, which may have brought up something else with a name.
         self.adrift = False
+        self.begun = False
         # The candidates of the clause just read, which an exception may still qualify.
         self.latest: list[Candidate] = []
 
@@ -105,8 +106,11 @@ class _Reading:
         if not clause.body or self._qualify(tokens, clause):
             return True
         self.latest = []
+        first, self.begun = not self.begun, True
         if forget := read_forget(clause, context):
-            self.result.forgets.append(forget)
+            # Fillers are part of the request: in 算了，刚才那句忘掉吧 they are not what was just said.
+            start = context.sentence.tokens[0].start if first else forget.evidence.start
+            self.result.forgets.append(replace(forget, evidence=replace(forget.evidence, start=start)))
             return True
         scope = scope_of(clause)
         doubtful = scope or asks or is_question(clause)
@@ -128,6 +132,11 @@ class _Reading:
     def _accept(self, found: Parse, clause: Clause) -> None:
         context = self.context
         context.subject = found.subject or context.subject
+        if (focus := context.focus) and focus.key in ("nickname", "english_name") and not has("self", clause.body):
+            # In 昵称改了，叫大鲸 it is the nickname that 叫 gives.
+            found = replace(
+                found, claims=tuple(replace(c, key=focus.key) if c.key == "name" else c for c in found.claims)
+            )
         context.focus, context.past = _left_open(found), found.dropped == "past"
         if found.dropped:
             self._drop(found.dropped, clause.evidence)

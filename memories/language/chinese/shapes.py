@@ -21,6 +21,10 @@ _UNITS = {
     "kg": "公斤",
     "层": "楼",
     "毫克": "mg",
+    "天": "秒",
+    "周": "秒",
+    "个月": "秒",
+    "年": "秒",
     "分钟": "秒",
     "小时": "秒",
     "s": "秒",
@@ -67,5 +71,5 @@ def could_replace(old: str, new: str) -> bool:
     shapes = {shape(old), shape(new)}
     if shapes == {"number"}:
         units = {unit(old), unit(new)} - {""}
-        return len(units) < 2 and (bool(unit(old)) or unit(new) not in ("楼", "岁", "号"))
+        return (len(units) < 2 or "".join(units).isascii()) and (bool(unit(old)) or unit(new) not in ("楼", "岁", "号"))
     return len(shapes) == 1 or shapes in ({"code", "word"}, {"code", "number"})

@@ -31,6 +31,13 @@ def settle(claim: Claim, context: Context) -> list[Claim]:
         return [replace(claim, key="work_location", label="")]
     if claim.key == "diet" and opening("dietary_rule", value):
         claim = replace(claim, key="dietary_rule")
+    if (
+        claim.key == "employer"
+        and closing("school", value)
+        and _only_studies(held)
+        and not has("working", claim.evidence)
+    ):
+        return [replace(claim, key="school")]
     if claim.key == "departure":
         return _departure(claim, context)
     if claim.key in SCHEDULED and claim.negated and claim.words.endswith(RESCHEDULED):
@@ -135,6 +142,11 @@ def _in_its_category(claim: Claim, value: Tokens, held: list[Fact]) -> Claim:
     if closing("accessory", value):
         return claim
     return replace(claim, key=next(iter(replaced or categories[::-1]), claim.key))
+
+
+def _only_studies(held: list[Fact]) -> bool:
+    keys = {fact.key for fact in held}
+    return bool(keys & {"school", "grade"}) and not keys & {"employer", "occupation"}
 
 
 def _as_favorite(claim: Claim, value: Tokens, held: list[Fact]) -> Claim:

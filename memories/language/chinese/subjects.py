@@ -89,6 +89,8 @@ def thing(tokens: Tokens, context: Context, *, change: bool, lenient: bool = Fal
     lenient = lenient or (len(inner) == 1 and is_strict_noun(phrase[: inner[0]]) and is_noun(phrase[inner[0] + 1 :]))
     if not phrase or not (is_phrase if lenient else is_name_of_something)(phrase) or is_abstract(phrase):
         return None
+    if canonical("figure", phrase) or canonical("any_adverb", tokens) or canonical("dangling", phrase):
+        return None
     if canonical("relation", phrase):
         return relative(phrase, context)
     if canonical("attribute_modifier", phrase):

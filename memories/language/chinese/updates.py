@@ -31,7 +31,9 @@ def read_update(clause: Clause, context: Context, *, last_resort: bool) -> Parse
         if shape(text) == "word" and not (changed and _is_a_name(value)):
             continue
         if content_words(head):
-            mentions = [m for m in named_by(head, context) if changed or m.key or clause.tail]
+            mentions = [m for m in named_by(head, context, also=_named_in(cue)) if changed or m.key or clause.tail]
+        elif cue["any_verb"]:
+            continue
         elif last_resort or cue["old"] or shape(text) != "word":
             mentions = _implied(clause, cue, text, context, changed=changed)
         else:
@@ -62,9 +64,16 @@ def _splits(body: Tokens) -> Iterator[tuple[Tokens, Match, Tokens]]:
         cue = prefix("update_link", body, at)
         if cue and (cue.end > at or at == 0 or body[at - 1].kind != body[at].kind or body[at].kind == "han"):
             value = body[cue.end :]
-            ending = closing("after_value", value)
+            # In 换到1502房间 the slot is named after its value.
+            naming = closing("attribute", value) if value and value[0].kind == "number" else ()
+            ending = naming or closing("after_value", value)
             if len(ending) < len(value):
-                yield body[:at], cue, value[: len(value) - len(ending)]
+                yield [*body[:at], *naming], cue, value[: len(value) - len(ending)]
+
+
+def _named_in(cue: Match) -> Tokens:
+    """换号了 names its slot itself."""
+    return [token for token in cue["change"] if token.norm == "号"]
 
 
 def _is_unsettled(head: Tokens) -> bool:
@@ -106,7 +115,11 @@ def _takes(mention: Mention, cue: Match, value: Tokens, context: Context) -> boo
     fact, text = mention.fact, context.text(value)
     if fact.negated or not fact.value or text == fact.value:
         return False
-    if fact.multi:
+    if cue["any_verb"] and not (mention.key and has("completed", context.sentence.tokens)):
+        return False
+    if fact.multi and canonical("swappable", fact.key):
+        return bool(mention.value and plain(cue["change"])[:1] in ("换", "改") and shape(text) == "word")
+    if fact.multi and not (fact.key == "goal" and mention.key and shape(text) == "number"):
         dated = fact.key == "upcoming" and any(token.norm == DATE for token in value)
         timed = dated or (fact.key == "habit" and TIME.search(fact.value))
         return bool(timed and mention.value and cue["change"] and TIME.fullmatch(text))
@@ -114,7 +127,11 @@ def _takes(mention: Mention, cue: Match, value: Tokens, context: Context) -> boo
         return False
     if shape(text) == "word" and not (mention.key or mention.value or cue["change"]):
         return False
-    if "搬" in plain(cue["change"]) and shape(text) == "word" and not canonical("whereabouts", fact.key):
+    if (
+        "搬" in plain(cue["change"])
+        and shape(text) == "word"
+        and not (mention.key or canonical("whereabouts", fact.key))
+    ):
         return False
     checked = fact.key in GRAMMAR.tables["checks"] and shape(text) != "time"
     return could_replace(fact.value, text) and (fits(fact.key, value) if checked else is_concrete(value))

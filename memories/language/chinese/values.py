@@ -20,7 +20,11 @@ PROPER_TAGS = ("nr", "ns", "nt", "nz", "eng")
 def is_phrase(tokens: Tokens) -> bool:
     """Short, self-contained and not a clause of its own."""
     text = plain(tokens)
-    if not tokens or (text[0] in "的地得" and words(tokens)[0].text in "的地得") or canonical("vague", tokens):
+    if (
+        not tokens
+        or (text.startswith(("的", "地", "得")) and words(tokens)[0].text in "的地得")
+        or canonical("vague", tokens)
+    ):
         return False
     if any(t.norm in PERSONS or (t.kind == "mark" and t.norm not in {*NAME_MARKS, DATE}) for t in tokens):
         return False
@@ -121,7 +125,8 @@ def is_company(tokens: Tokens) -> bool:
 
 
 def is_school(tokens: Tokens) -> bool:
-    return is_name_of_something(tokens) and len(tokens) > 1 and bool(closing("school", tokens))
+    faculty = closing("faculty", tokens) and any(entry[1:] for entry in entries("school", tokens))
+    return is_name_of_something(tokens) and len(tokens) > 1 and bool(faculty or closing("school", tokens))
 
 
 def is_occupation(tokens: Tokens) -> bool:
@@ -135,6 +140,11 @@ def is_occupation(tokens: Tokens) -> bool:
     if canonical("surname", tokens[:1]) and canonical("title", tokens[1:]):
         return False
     return len(plain(tokens)) > 1 and len(tokens) <= 12 and bool(closing("occupation", tokens))
+
+
+def is_job_title(tokens: Tokens) -> bool:
+    """An occupation with no verb to say so, and none inside it."""
+    return is_occupation(tokens) and not any(word.tag in ("v", "t") for word in words(tokens)[:-1])
 
 
 def is_name(tokens: Tokens) -> bool:
@@ -158,7 +168,9 @@ def is_full_name(tokens: Tokens) -> bool:
         return False
     if opening("name_prefix", tokens):
         return len(tokens) == 2 and bool(canonical("surname", tokens[1:]))
-    return bool(opening("surname", tokens)) and words(tokens)[0].tag.startswith("nr")
+    return bool(opening("surname", tokens)) and (
+        words(tokens)[0].tag.startswith("nr") or (len(tokens) == 3 and words(tokens)[0].tag == "i")
+    )
 
 
 def is_number(tokens: Tokens) -> bool:
@@ -234,7 +246,7 @@ CHECKS: dict[str, Callable[[Tokens], bool]] = {
     "aim": lambda tokens: (
         len(tokens) <= 20 and not any(t.norm in PERSONS or t.kind == "redacted" for t in tokens) and len(tokens) > 1
     ),
-    "job_title": lambda tokens: is_occupation(tokens) and (len(words(tokens)) == 1 or words(tokens)[0].tag != "v"),
+    "job_title": is_job_title,
     "pet": _ends_in("pet"),
     "phrase": lambda tokens: is_phrase(tokens) and len(tokens) <= 16 and not opening("not", tokens),
     "project": lambda tokens: is_phrase(tokens) and bool(closing("product_of_work", tokens)) and len(tokens) > 3,

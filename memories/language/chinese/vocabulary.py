@@ -58,10 +58,20 @@ def entries(word_class: str, tokens: Tokens) -> list[Tokens]:
 def matching(group: str, tokens: Tokens) -> Iterator[tuple[Rule, Match]]:
     """The rules that match, in order. A rule's `cue` lists characters of which it needs one, to spare the matcher."""
     present = {token.norm for token in tokens}
-    for rule in GRAMMAR.rules(group):
+    for rule in _alternatives(group):
         cue = rule.fields.get("cue")
         if (not cue or not present.isdisjoint(cue)) and (match := rule.pattern.fullmatch(tokens)):
             yield rule, match
+
+
+@cache
+def _alternatives(group: str) -> list[Rule]:
+    """Each wording as a rule of its own, so that one whose value fails its check does not hide the next."""
+    rules = []
+    for rule in GRAMMAR.rules(group):
+        sources = rule.fields["pattern"]
+        rules += [rule] if isinstance(sources, str) else [Rule(GRAMMAR.compile(s), rule.fields) for s in sources]
+    return rules
 
 
 def whole(pattern: str, tokens: Tokens) -> Match | None:

@@ -37,7 +37,7 @@ def _sentence(claim: Claim, value: str) -> str:
     if claim.words and not (claim.negated and "我" in claim.words and claim.key in GRAMMAR.tables["wording"]):
         return who + claim.words
     if claim.key == "name" and claim.subject.relation and not claim.negated:
-        return f"{who.removesuffix(value)}叫{value}"
+        return f"{who.removesuffix(value).removesuffix(claim.old)}叫{value}"
     templates = GRAMMAR.tables["wording"].get(claim.key)
     if templates and (claim.subject.kind != "thing" or not claim.label):
         return who + claim.hedge + str(templates[claim.negated]).format(value)

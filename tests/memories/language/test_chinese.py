@@ -59,6 +59,11 @@ def test_evidence_is_the_facts_own_clause():
     assert [text[span.start : span.end] for span in spans] == ["我叫周岚", "住在杭州", "茶", "咖啡"]
 
 
+def test_fillers_before_a_request_to_forget_are_part_of_the_request():
+    assert extract("算了 刚才那句忘掉吧").forgets[0].evidence.start == 0
+    assert extract("我住在杭州，这句别记").forgets[0].evidence.start == 6
+
+
 def test_a_named_speaker_owns_their_facts_and_relatives():
     found = extract("我住在杭州，我妈住在西安", name="阿岚").candidates
     assert [(c.entity, c.content) for c in found] == [
