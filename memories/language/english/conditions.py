@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from memories.language.english.scene import Reading, stems
-from memories.language.english.spelling import spell_out
+from memories.language.english.spelling import respell, spell_out
 from memories.language.english.vocabulary import LEXICON, class_within, finds
 
 
@@ -70,6 +70,7 @@ CONDITIONS: dict[str, Callable[[Reading], bool]] = {
     "changed": lambda reading: reading.changed,
     "future": lambda reading: _dated(reading, past=False),
     "greeted": _greeted,
+    "has_moved": lambda reading: bool(finds("own_move", respell(reading.scene.sentence.tokens))),
     "lasting": lambda reading: not finds("temporary", reading.clause.words),
     "nameable": _nameable,
     "negated": lambda reading: reading.negated,

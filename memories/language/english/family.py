@@ -32,7 +32,7 @@ def name_fact(subject: Subject, name: str, scene: Scene, *, renamed: bool = Fals
 
 
 def name(reading: Reading) -> list[Fact]:
-    if reading.negated:
+    if reading.negated or reading.clause.core[0].norm == "we":
         return []
     value = bare(reading.match["value"])
     if value.casefold() == reading.subject.entity.casefold():

@@ -97,8 +97,8 @@ def _unnamed_attribute(reading: Reading) -> list[Fact]:
         scheduled = key or class_within("appointment", match["thing"]) or (match["changed"] and match["thing"])
         when = scene.when(value, past=False)
         own = match["owner"] and match["owner"][0].norm != "the" and not holder.relation
-        scheduled = scheduled or (own and (when is None or when.named or when.clock))
-        return [valued(reading, holder, key or "date")] if scheduled else []
+        fixed = own and (when is None or when.named or when.clock)
+        return [valued(reading, holder, key or "date")] if scheduled or fixed else []
     if match["pronoun"]:
         return []
     if alike := [fact for fact in held if same_shape(fact, value)]:

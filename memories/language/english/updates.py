@@ -88,7 +88,9 @@ def _best(slot: Slot, part: Tokens, nearby: list[Tokens], exact: bool) -> _Updat
             continue
         if is_about_another(slot, lead) or (free and not _stands_out(slot, match)):
             continue
-        spare = 2 if own >= _FIRM or (own and not slot.holder) else 0
+        spare = (
+            2 if own >= _FIRM or (own and not slot.holder) else int(carried >= _FIRM and not rule.fields.get("keys"))
+        )
         if stray <= (0 if exact or (free and not _ousts_old(slot, match)) else spare):
             return _Update(2 * own + carried, slot, rule, match)
     return None
