@@ -12,7 +12,7 @@ from django.utils import timezone
 from memories.language.cleaning import clean_text
 from memories.language.secrets import redact
 from memories.providers.embedder import EmbedderUnavailable, Vectors
-from memories.ranking import Candidates, Hit, analyse, query_to_embed, rank
+from memories.ranking import Candidates, Entry, Hit, Index, analyse, query_to_embed, rank
 from memories.retrieval.eligibility import Reach, find_reach
 from memories.retrieval.filters import parse_filters
 from memories.retrieval.loading import Label, row_id
@@ -67,7 +67,9 @@ def recall(*, actor: Actor, request: SearchRequest, stopwatch: Stopwatch) -> Rec
 
 def warm_up_recall() -> None:
     """Pay ahead for what a process's first search would have to load and measure."""
-    analyse("Warm up. 预热。")
+    text, now = redact("Warm up. 预热。"), timezone.now()
+    index = Index([Entry(id=1, is_memory=True, analysis=analyse(text), time=now)])
+    rank([Candidates(index)], query=text, vector=None, now=now, limit=1)  # numpy imports parts of itself on first use
     with suppress(EmbedderUnavailable):
         vector_space()
 
