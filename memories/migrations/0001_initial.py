@@ -140,7 +140,9 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("messages", "Messages"), ("memory", "Memory")], max_length=16, verbose_name="kind"
+                        choices=[("messages", "Messages"), ("memory", "Memory"), ("operation", "Operation")],
+                        max_length=16,
+                        verbose_name="kind",
                     ),
                 ),
                 (

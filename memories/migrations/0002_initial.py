@@ -172,7 +172,11 @@ class Migration(migrations.Migration):
             model_name="job",
             name="namespace",
             field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.namespace"
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.namespace",
             ),
         ),
         migrations.AddField(

@@ -67,6 +67,7 @@ class Migration(migrations.Migration):
                         verbose_name="close idle sessions after (minutes)",
                     ),
                 ),
+                ("legal_hold", models.BooleanField(default=False, editable=False, verbose_name="legal hold")),
                 (
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="created"),
@@ -326,6 +327,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("external_id", models.CharField(max_length=255, null=True, verbose_name="user id")),
+                ("legal_hold", models.BooleanField(default=False, editable=False, verbose_name="legal hold")),
                 (
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="first seen"),
