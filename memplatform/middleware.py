@@ -1,12 +1,15 @@
-"""Django's cookie-based middleware, skipped for the API, where only a bearer key counts."""
+"""Middleware for browsers. All of it skips the API, where only a bearer key counts."""
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.middleware import AuthenticationMiddleware
 from django.contrib.messages.middleware import MessageMiddleware
 from django.contrib.sessions.middleware import SessionMiddleware
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import CsrfViewMiddleware
+from django.middleware.locale import LocaleMiddleware
+from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 
 
@@ -31,3 +34,18 @@ class BrowserAuthenticationMiddleware(BrowserOnly, AuthenticationMiddleware):
 
 class BrowserMessageMiddleware(BrowserOnly, MessageMiddleware):
     pass
+
+
+class BrowserLocaleMiddleware(BrowserOnly, LocaleMiddleware):
+    def __call__(self, request: HttpRequest) -> Any:
+        try:
+            return super().__call__(request)
+        finally:
+            # The language stays with the thread, whose next request may be the API's.
+            translation.deactivate()
+
+
+class ContentPolicyMiddleware(BrowserOnly):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        response.headers.setdefault("Content-Security-Policy", settings.CONTENT_SECURITY_POLICY)
+        return response

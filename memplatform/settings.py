@@ -35,6 +35,7 @@ MEMPLATFORM_LLM_EXTRA_BODY = environment.json_object("MEMPLATFORM_LLM_EXTRA_BODY
 MEMPLATFORM_LLM_TIMEOUT = environment.number("MEMPLATFORM_LLM_TIMEOUT", 45)
 MEMPLATFORM_LLM_PROMPT_TOKENS = environment.number("MEMPLATFORM_LLM_PROMPT_TOKENS", 3000, minimum=1500)
 MEMPLATFORM_TOKENIZER = environment.text("MEMPLATFORM_TOKENIZER")
+MEMPLATFORM_ERASURE_LEDGER = environment.text("MEMPLATFORM_ERASURE_LEDGER", str(MEMPLATFORM_DATA_DIR / "erasures.jsonl"))
 MEMPLATFORM_WAIT_SECONDS = environment.number("MEMPLATFORM_WAIT_SECONDS", 60, minimum=0)
 MEMPLATFORM_WEB_THREADS = environment.number("MEMPLATFORM_WEB_THREADS", 100)
 MEMPLATFORM_WORKER_THREADS = environment.number("MEMPLATFORM_WORKER_THREADS", 4)
@@ -51,6 +52,7 @@ MEMPLATFORM_FINGERPRINT_KEY = _data_dir.secret("MEMPLATFORM_FINGERPRINT_KEY") or
 INSTALLED_APPS = [
     "memplatform",
     "evaluation",
+    "compliance",
     "memories",
     "tenants",
     "unfold.apps.BasicAppConfig",
@@ -67,6 +69,9 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 USE_TZ = True
 TIME_ZONE = "UTC"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -152,13 +157,21 @@ MIDDLEWARE = [
     "memplatform.health.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "memplatform.middleware.ContentPolicyMiddleware",
     "memplatform.middleware.BrowserSessionMiddleware",
+    "memplatform.middleware.BrowserLocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "memplatform.middleware.BrowserCsrfMiddleware",
     "memplatform.middleware.BrowserAuthenticationMiddleware",
     "memplatform.middleware.BrowserMessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+
+# The theme runs on Alpine.js, which evaluates its attributes, and it sets styles inline. No inline script runs.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 
 if environment.flag("MEMPLATFORM_HTTPS"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -201,6 +214,8 @@ UNFOLD = {
     "SITE_HEADER": "memplatform",
     "SITE_SYMBOL": "neurology",
     "SITE_URL": None,
+    "DASHBOARD_CALLBACK": "memories.admin.dashboard.add_cards",
+    "SHOW_LANGUAGES": True,
     "STYLES": [f"{STATIC_URL}tenants/admin.css"],
 }
 

@@ -1,11 +1,14 @@
 from django.urls import include, path
 from django.views.generic import RedirectView
+from django.views.i18n import set_language
 
 from tenants.admin.site import site
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin/language/", set_language, name="set_language"),
     path("admin/", site.urls),
+    path("api/v1/", include("compliance.api.urls")),
     path("api/v1/", include("memories.api.urls")),
 ]
 

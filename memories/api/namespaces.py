@@ -13,9 +13,8 @@ from tenants.errors import NotFound
 from tenants.models import Namespace
 from tenants.rights import Scope
 from tenants.scope import tenant_scope
-from tenants.services.namespaces import set_policy, visible_namespaces
+from tenants.services.namespaces import MOST_DAYS, set_policy, visible_namespaces
 
-MOST_DAYS = 36_500
 LARGEST_INTEGER = 2**31 - 1
 
 

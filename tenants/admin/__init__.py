@@ -1,3 +1,3 @@
-from tenants.admin import audit, keys, members, namespaces
+from tenants.admin import audit, keys, members, namespaces, policy
 
-__all__ = ["audit", "keys", "members", "namespaces"]
+__all__ = ["audit", "keys", "members", "namespaces", "policy"]

@@ -2,9 +2,8 @@
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
-from unfold.forms import AuthenticationForm
 
 from tenants.actors import Actor
 from tenants.models import Account, Membership
@@ -40,10 +39,3 @@ def actor_of(request: HttpRequest) -> Actor:
     if not has_actor(request):
         raise PermissionDenied
     return vars(request)["actor"]
-
-
-class SignInForm(AuthenticationForm):
-    def confirm_login_allowed(self, user: AbstractBaseUser) -> None:
-        if not memberships_of(user):
-            error: ValidationError = self.get_invalid_login_error()
-            raise error

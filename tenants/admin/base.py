@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
@@ -45,6 +46,11 @@ class TenantModelAdmin(ModelAdmin):
 
     def admits(self, actor: Actor) -> bool:
         return actor.can(self.required_scope)
+
+    def url_of(self, row: Model | None = None) -> str:
+        """A row's page, or the list."""
+        prefix = f"admin:{self.opts.app_label}_{self.opts.model_name}"
+        return reverse(f"{prefix}_change", args=[row.pk]) if row else reverse(f"{prefix}_changelist")
 
     def page(self) -> Page:
         url_name = f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist"
@@ -144,10 +150,12 @@ class TenantModelAdmin(ModelAdmin):
     log_addition = log_change = log_deletions = _keep_no_log
 
 
+def manages_tenant(actor: Actor) -> bool:
+    return actor.can(Scope.MANAGE) and actor.namespace_ids is None
+
+
 class AccessAdmin(TenantModelAdmin):
     """Keys and members name every namespace and person, so they need `manage` over the whole tenant."""
 
-    required_scope = Scope.MANAGE
-
     def admits(self, actor: Actor) -> bool:
-        return super().admits(actor) and actor.namespace_ids is None
+        return manages_tenant(actor)

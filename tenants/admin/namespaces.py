@@ -1,12 +1,21 @@
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
+from unfold.decorators import action
+from unfold.enums import ActionVariant
 
 from tenants.actors import Actor
-from tenants.admin.base import TenantModelAdmin
+from tenants.admin.access import actor_of
+from tenants.admin.base import TenantModelAdmin, manages_tenant
+from tenants.admin.editing import form_page, posted, saved
+from tenants.admin.forms import NamespacePolicyForm, NewNamespaceForm
 from tenants.admin.menu import Menu, Section
 from tenants.admin.site import site
 from tenants.models import Namespace
-from tenants.services.namespaces import POLICY_FIELDS, visible_namespaces
+from tenants.services.namespaces import POLICY_FIELDS, set_policy, visible_namespaces
 
 
 @admin.register(Namespace, site=site)
@@ -16,6 +25,36 @@ class NamespaceAdmin(TenantModelAdmin):
     list_display = ("name", "requires_approval", "ttl_seconds", "half_life_days", "created_at")
     search_fields = ("name",)
     fields = ("name", *POLICY_FIELDS, "created_at")
+    actions_list = ("create",)
+    actions_detail = ("edit",)
 
     def visible(self, actor: Actor) -> QuerySet[Namespace]:
         return visible_namespaces(actor)
+
+    def has_manage_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
+        return manages_tenant(actor_of(request))
+
+    @action(description=_("New namespace"), permissions=["manage"], icon="add", variant=ActionVariant.PRIMARY)
+    def create(self, request: HttpRequest) -> HttpResponse:
+        return form_page(
+            request,
+            NewNamespaceForm(posted(request)),
+            title=_("New namespace"),
+            note=_("An empty limit means none."),
+            button=_("Save"),
+            cancel=self.url_of(),
+            submit=lambda values: saved(request, self.url_of(set_policy(actor=actor_of(request), **values))),
+        )
+
+    @action(description=_("Change policy"), permissions=["manage"], icon="edit", variant=ActionVariant.PRIMARY)
+    def edit(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        namespace = self.row_or_404(request, object_id)
+        form, back = NamespacePolicyForm(posted(request), instance=namespace), self.url_of(namespace)
+
+        def submit(values: dict[str, Any]) -> HttpResponse:
+            if changes := form.changes():
+                set_policy(actor=actor_of(request), name=namespace.name, **changes)
+            return saved(request, back)
+
+        note = _("An empty limit means none.")
+        return form_page(request, form, title=namespace.name, note=note, button=_("Save"), cancel=back, submit=submit)

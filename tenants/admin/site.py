@@ -18,9 +18,10 @@ from django_stubs_ext import StrOrPromise
 from unfold.sites import UnfoldAdminSite
 
 from tenants.actors import Actor, operator_actor
-from tenants.admin.access import CHOSEN_TENANT, SignInForm, act_as, actor_of, has_actor, open_memberships
+from tenants.admin.access import CHOSEN_TENANT, act_as, actor_of, has_actor, open_memberships
 from tenants.admin.history import recent_actions
 from tenants.admin.menu import Menu, Page, Section, sidebar
+from tenants.admin.sign_in import SignInForm, finish_sign_in
 from tenants.errors import Forbidden, NotFound, Refusal
 from tenants.rights import Scope
 from tenants.scope import tenant_scope
@@ -97,6 +98,9 @@ class TenantAdminSite(UnfoldAdminSite):
         stock = [url for url in super().get_urls() if getattr(url, "name", None) != "view_on_site"]
         switch = path("tenant/", self.admin_view(require_POST(_switch_tenant)), name="switch_tenant")
         return [switch, *self._routes, *stock]
+
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return finish_sign_in(request, super().login(request, extra_context))
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:index")

@@ -1,4 +1,4 @@
-from tenants.models.access import Account, ApiKey, Membership, NamespaceGrant, TenantGrant
+from tenants.models.access import Account, ApiKey, Membership, NamespaceGrant, SignInCount, TenantGrant
 from tenants.models.audit import AuditEvent
 from tenants.models.base import Identified, TenantRow, first_id_at, new_id
 from tenants.models.tenant import (
@@ -24,6 +24,7 @@ __all__ = [
     "Namespace",
     "NamespaceGrant",
     "OwnedRow",
+    "SignInCount",
     "Tenant",
     "TenantGrant",
     "TenantRow",

@@ -16,6 +16,16 @@ class Account(AbstractUser):
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     is_service = models.BooleanField(default=False, editable=False)
+    # The tenant whose owner made this account and has seen its password. It can join no other.
+    home = models.ForeignKey(Tenant, models.CASCADE, null=True, editable=False, related_name="+")
+
+
+class SignInCount(models.Model):
+    """Recent attempts to sign in, under a keyed digest of a name or an address."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    attempts = models.IntegerField()
+    expires_at = models.DateTimeField(db_index=True)
 
 
 class Membership(Identified):

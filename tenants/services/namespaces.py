@@ -10,6 +10,7 @@ from tenants.rights import Scope
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 
+MOST_DAYS = 36_500
 POLICY_FIELDS = (
     "requires_approval",
     "unique_keys",

@@ -11,6 +11,8 @@ from playwright.sync_api import sync_playwright
 from tests.operators import new_operator
 
 PASSWORD = "a password for tests"
+REPORT_BREACHES = """document.addEventListener("securitypolicyviolation",
+    event => reportBreach(`${event.violatedDirective} refused ${event.blockedURI} on ${event.documentURI}`))"""
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +48,10 @@ def operator(tenant, settings):
 
 @pytest.fixture
 def page(browser, server_url, operator):
-    """Signed in as the owner of `tenant`. A script error, a missing asset or a request to elsewhere fails the test."""
+    """Signed in as the owner of `tenant`.
+
+    A script error, a breach of the content security policy, a missing asset or a request to elsewhere fails the test.
+    """
     faults = []
 
     def block(route):
@@ -55,7 +60,10 @@ def page(browser, server_url, operator):
 
     with browser.new_context(base_url=server_url, viewport={"width": 1440, "height": 900}) as context:
         context.route(lambda url: not url.startswith(f"{server_url}/"), block)
+        context.expose_function("reportBreach", lambda breach: faults.append(breach))
+        context.add_init_script(REPORT_BREACHES)
         page = context.new_page()
+        page.faults = faults
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("response", lambda r: faults.append(r.url) if r.status >= 400 and "/static/" in r.url else None)
         page.goto("/admin/")

@@ -18,6 +18,7 @@ OUTSIDE_ROW_SECURITY = {
     "tenants.Account": "an operator signs in before choosing a tenant",
     "tenants.Account_groups": "part of an account",
     "tenants.Account_user_permissions": "part of an account",
+    "tenants.SignInCount": "keyed digests, counted before anyone is signed in",
     "tenants.Membership": "says which tenants an operator may choose",
     "tenants.ApiKey": "determines the tenant",
     "tenants.TenantGrant": "read while a key is authenticated",
