@@ -1,3 +1,3 @@
-from memories.admin import jobs, people, records, review, sessions, traces
+from memories.admin import dashboard, jobs, people, playground, records, review, sessions, traces
 
-__all__ = ["jobs", "people", "records", "review", "sessions", "traces"]
+__all__ = ["dashboard", "jobs", "people", "playground", "records", "review", "sessions", "traces"]

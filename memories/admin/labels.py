@@ -59,7 +59,17 @@ REASONS: Labels = {
     "secret": _("It holds a secret."),
     "too_long": _("The message is too long to read for facts."),
     "not_understood": _("No fact was recognised in it."),
+    "joke": _("It reads as a joke."),
+    "reported": _("It is hearsay."),
+    "wish": _("It is only a wish."),
+    "past": _("It is over."),
+    "past_state": _("It is over."),
+    "passing": _("It will soon pass."),
+    "passing_state": _("It will soon pass."),
+    "incomplete": _("Part of the statement is missing."),
     # Why something was left out of a context.
+    "irrelevant": _("Its score is too low."),
+    "no_room": _("The budget had no room for it."),
     "already_in_prompt": _("The context already says this."),
     "before_the_recent_turns": _("It comes before the recent turns."),
 }

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -6,44 +8,55 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 
 from memories.admin.owned import OwnedAdmin
-from memories.admin.statements import EXCERPT_LENGTH, STATEMENT_HEADERS, statement_cells
+from memories.admin.statements import EXCERPT_LENGTH
+from memories.admin.trace_page import describe_trace
 from memories.models import Trace
-from memories.retrieval.activity import visible_traces
-from memories.retrieval.records import visible_memories
+from memories.retrieval.activity import PLAYGROUND, visible_traces
+from memories.retrieval.statistics import BY_AGENTS, HIT_SCORE, history_heavy
 from tenants.actors import Actor
 from tenants.admin.access import actor_of
 from tenants.admin.menu import Menu, Section
-from tenants.admin.panels import Panel, json_field, stored_text
+from tenants.admin.panels import stored_text
 from tenants.admin.site import site
+
+
+class FindingFilter(admin.SimpleListFilter):
+    """The reads behind the dashboard's figures."""
+
+    title = _("finding")
+    parameter_name = "finding"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("miss", _("No good match")), ("history", _("Mostly history")), (PLAYGROUND, _("Playground"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if self.value() == "miss":
+            return queryset.filter(BY_AGENTS).exclude(top_score__gte=HIT_SCORE)
+        if self.value() == "history":
+            return queryset.filter(BY_AGENTS, history_heavy())
+        return queryset.filter(options__has_key=PLAYGROUND) if self.value() == PLAYGROUND else queryset
 
 
 @admin.register(Trace, site=site)
 class TraceAdmin(OwnedAdmin):
     menu = Menu(Section.ACTIVITY, 20, "manage_search")
     list_display = ("created_at", "person", "kind", "question", "best_score", "duration", "actor_name")
-    list_filter = ("kind",)
-    fields = (
-        "query",
-        "person",
-        "kind",
-        "actor_name",
-        "best_score",
-        "duration",
-        "created_at",
-        "shown_options",
-        "warnings",
-        "timings",
-        "served",
-    )
-    shown_options = json_field("options", _("options"))
+    list_filter = ("kind", FindingFilter)
+    fields = ("kind",)
+    change_form_template = "admin/activity/trace.html"
 
     def visible(self, actor: Actor) -> QuerySet[Trace]:
         return visible_traces(actor)
 
-    def panels(self, request: HttpRequest, row: Trace) -> list[Panel]:
-        records = visible_memories(actor_of(request)).in_bulk(row.memory_ids)
-        rows = [statement_cells(records[id]) for id in row.memory_ids if id in records]
-        return [Panel(_("Memories served, as they are now"), STATEMENT_HEADERS, rows)]
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).defer("served", "left_out", "prompt")
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        trace = context["original"]
+        trace.refresh_from_db(fields=["served", "left_out", "prompt"])
+        context |= describe_trace(actor_of(request), trace)
+        context |= {"person": self.person(trace), "crumb": trace.get_kind_display()}
+        return super().render_change_form(request, context, *args, **kwargs)
 
     @display(description=_("query"))
     def question(self, trace: Trace) -> str:

@@ -1,7 +1,7 @@
 """The block for the system prompt. Each item is one line that starts with its label, so none can forge a section."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -59,7 +59,7 @@ class Item:
     speaker: str = ""
     doubt: str = ""  # "disputed" or "reconfirm"
     said_in: frozenset[UUID] = frozenset()  # with one of these messages in the prompt, the item would repeat it
-    trace: Mapping[str, Any] = field(default_factory=dict)  # how the trace names it
+    trace: dict[str, Any] = field(default_factory=dict)  # how the trace names it
 
 
 def _word(name: str, language: str) -> str:

@@ -11,6 +11,8 @@ from tenants.actors import Actor
 from tenants.errors import NotFound
 from tenants.models import EndUser
 
+PLAYGROUND = "playground"
+
 
 def visible_jobs(actor: Actor) -> QuerySet[Job]:
     jobs = actor.visible(Job.objects.all())
@@ -43,6 +45,14 @@ def prepare_trace_commit(user_id: UUID | None) -> UUID | None:
             [user_id],
         )
         return cursor.fetchone()[1]
+
+
+def save_trace(actor: Actor, trace: Trace) -> Trace:
+    """An operator who tries a question is not using the answer, so it reinforces nothing."""
+    if actor.kind == "operator":
+        trace.counted, trace.options[PLAYGROUND] = True, True
+    trace.save(force_insert=True)
+    return trace
 
 
 def trace_read(actor: Actor, owner_id: UUID | None, records: Iterable[MemoryRecord]) -> None:

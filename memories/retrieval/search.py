@@ -7,7 +7,7 @@ from uuid import UUID
 from memories.language.cleaning import clean_json
 from memories.language.secrets import redact_json
 from memories.models import Trace, TraceKind
-from memories.retrieval.activity import prepare_trace_commit
+from memories.retrieval.activity import prepare_trace_commit, save_trace
 from memories.retrieval.followups import recall_in_conversation
 from memories.retrieval.recall import Recalled
 from memories.retrieval.request import SearchRequest
@@ -29,16 +29,16 @@ def search(*, actor: Actor, request: SearchRequest) -> SearchOutcome:
     stopwatch = Stopwatch()
     recalled = recall_in_conversation(actor=actor, request=request, stopwatch=stopwatch)
     with tenant_scope(actor.tenant_id):
-        trace = _write_trace(actor, request, recalled, stopwatch)
+        trace = save_trace(actor, _trace(actor, request, recalled, stopwatch))
     return SearchOutcome(trace.id, recalled.results, recalled.warnings)
 
 
-def _write_trace(actor: Actor, request: SearchRequest, recalled: Recalled, stopwatch: Stopwatch) -> Trace:
+def _trace(actor: Actor, request: SearchRequest, recalled: Recalled, stopwatch: Stopwatch) -> Trace:
     owner_id = prepare_trace_commit(recalled.user_id or actor.bound_user_id)
     # Erasure finds words through their owner, so the question about a person who has no row is not kept.
     keeps_words = owner_id is not None or (request.shared and not actor.bound_user_id)
     served = recalled.results if keeps_words or not recalled.user_id else []
-    return Trace.objects.create(
+    return Trace(
         user_id=owner_id,
         kind=TraceKind.SEARCH,
         actor_name=actor.name,
