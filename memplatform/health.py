@@ -10,6 +10,7 @@ from django.urls import get_resolver
 
 from memories.embedding import warm_up
 from memories.providers.token_counting import token_counter
+from memories.retrieval.index_cache import watch_for_erasures
 from memories.retrieval.recall import warm_up_recall
 from memplatform.heartbeat import worker_is_alive
 
@@ -22,6 +23,7 @@ def prepare_search() -> None:
     """Search is ready once this process has loaded the embedding model, or has settled for keywords."""
     try:
         get_resolver().check()  # imports every view, which the first request would otherwise pay for
+        watch_for_erasures()
         warm_up()
         warm_up_recall()
         token_counter(settings.MEMPLATFORM_TOKENIZER)

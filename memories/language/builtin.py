@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from memories.language import chinese, english
+from memories.language.batch_cache import one_batch
 from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Turn
 from memories.language.grammar.language import Discourse, Language
 from memories.language.grammar.masking import REDACTED
@@ -17,6 +18,7 @@ REMEMBERED_CANDIDATES = 100
 class BuiltinExtractor:
     name = "builtin"
 
+    @one_batch()
     def extract(self, batch: Batch) -> Extraction:
         result = Extraction()
         discourse = Discourse(known=batch.known)
@@ -30,6 +32,7 @@ class BuiltinExtractor:
         return result
 
 
+@one_batch()
 def read_statement(text: str, *, sent_at: datetime) -> Candidate | None:
     """The slot of a memory's own text ("Lives in Lisbon."), or None unless that text is exactly one fact."""
     found = Extraction()

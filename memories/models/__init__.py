@@ -2,6 +2,7 @@ from memories.models.activity import IdempotencyRecord, Job, JobKind, JobStatus,
 from memories.models.conflict import Conflict, ConflictType
 from memories.models.conversation import Message, Role, Session
 from memories.models.index import AWAITS_VECTOR, IndexState, SearchEntry, index_key
+from memories.models.operation import Operation
 from memories.models.record import (
     EXPIRABLE,
     MAY_BE_STALE,
@@ -40,6 +41,7 @@ __all__ = [
     "MemoryRecord",
     "MemoryScope",
     "Message",
+    "Operation",
     "OwedJob",
     "Relation",
     "Revision",

@@ -13,6 +13,7 @@ from tenants.rights import Source
 class JobKind(models.TextChoices):
     MESSAGES = "messages", _("Messages")
     MEMORY = "memory", _("Memory")
+    OPERATION = "operation", _("Operation")
 
 
 class JobStatus(models.TextChoices):
@@ -24,7 +25,8 @@ class JobStatus(models.TextChoices):
 class Job(OwnedRow):
     """One write: what went in, what was decided and why, and how long each stage took."""
 
-    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="+", db_index=False)
+    # An operation has neither a user nor a namespace.
+    namespace = models.ForeignKey(Namespace, models.CASCADE, null=True, related_name="+", db_index=False)
     kind = models.CharField(_("kind"), max_length=16, choices=JobKind)
     status = models.CharField(_("status"), max_length=16, choices=JobStatus, default=JobStatus.PENDING)
     actor_name = models.CharField(_("actor"), max_length=150)

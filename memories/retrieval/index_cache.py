@@ -1,7 +1,9 @@
 """This process's copies of owners' indexes: bounded in bytes, free of text, and checked against the database on use."""
 
 import threading
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from uuid import UUID
@@ -9,12 +11,16 @@ from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 from django.conf import settings
+from django.db import DatabaseError, connection
+from django.db.models import Q
 
 from memories.models import IndexState
 from memories.ranking import Index
 from memories.retrieval.loading import load_changes
+from tenants.scope import tenant_scope
 
 IDLE_SECONDS = 240.0
+ERASURE_CHECK_SECONDS = 10.0
 # What the Python objects around a small index weigh.
 OVERHEAD_BYTES = 16_384
 
@@ -64,6 +70,19 @@ class IndexCache:
             self._keep(owner, copy)
         return copy.index
 
+    def drop_outdated(self) -> None:
+        """Let go of the copies whose rows were erased, without waiting for a search to notice."""
+        with self._lock:
+            epochs = {owner: copy.epoch for owner, copy in self._copies.items()}
+        for tenant_id in {tenant_id for tenant_id, _ in epochs}:
+            own = {owner: epoch for owner, epoch in epochs.items() if owner[0] == tenant_id}
+            with tenant_scope(tenant_id):
+                cached = Q(user__in=[user_id for _, user_id in own if user_id]) | Q(user=None)
+                live = set(IndexState.objects.filter(cached, user__erased_at=None).values_list("epoch", flat=True))
+            with self._lock:
+                for owner in (owner for owner, epoch in own.items() if epoch not in live):
+                    self._copies.pop(owner, None)
+
     def _keep(self, owner: Owner, copy: _Copy) -> None:
         with self._lock:
             self._copies.pop(owner, None)
@@ -93,3 +112,16 @@ def _weight(copy: _Copy) -> int:
 @cache
 def index_cache() -> IndexCache:
     return IndexCache(max_bytes=settings.MEMPLATFORM_INDEX_CACHE_MB * 2**20)
+
+
+def watch_for_erasures() -> None:
+    """Start it once in a process that serves searches."""
+
+    def watch() -> None:
+        while True:
+            time.sleep(ERASURE_CHECK_SECONDS)
+            with suppress(DatabaseError):
+                index_cache().drop_outdated()
+            connection.close()
+
+    threading.Thread(target=watch, name="erasure-watch", daemon=True).start()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
@@ -11,13 +11,14 @@ from django.utils import timezone
 
 from memories.language.cleaning import clean_text
 from memories.language.secrets import redact
+from memories.language.terms import terms
 from memories.providers.embedder import EmbedderUnavailable, Vectors
 from memories.ranking import Candidates, Entry, Hit, Index, analyse, query_to_embed, rank
 from memories.retrieval.eligibility import Reach, find_reach
 from memories.retrieval.filters import parse_filters
 from memories.retrieval.loading import Label, row_id
 from memories.retrieval.request import THOROUGH, SearchRequest
-from memories.retrieval.results import Match, Result, read_results
+from memories.retrieval.results import Match, MessageResult, Result, read_results
 from memories.retrieval.summary_places import is_summary, with_summaries_below
 from memories.retrieval.vector_space import VectorSpace, vector_space
 from memories.stopwatch import Stopwatch
@@ -26,6 +27,7 @@ from tenants.errors import Invalid
 from tenants.rights import Scope
 from tenants.scope import tenant_scope
 
+MASKED_FLOOR = 0.25
 NO_SPACE = ("", 0)
 KEYWORDS_ONLY = "Only keywords were searched."
 
@@ -131,14 +133,27 @@ def _best(
             read = read_results(
                 matches, actor=actor, namespaces=reach.namespace_names, as_of=request.as_of, now=question.now
             )
+        read = [_as_shown(result, question.text, request.min_score) if result else None for result in read]
         dropped = [hit for hit, result in zip(hits, read, strict=True) if result is None or is_summary(result)]
         results = [result for result in read if result and not is_summary(result)]
+        results.sort(key=lambda result: -result.match.score)
         summaries += [result for result in read if result and is_summary(result)]
         if not dropped or len(results) >= request.top_k:
             return with_summaries_below(results, summaries)[: request.top_k]
         candidates = [_without(part, [h.id for h in dropped if h.origin == at]) for at, part in enumerate(candidates)]
         limit *= 2
     return []
+
+
+def _as_shown(result: Result, query: str, min_score: float) -> Result | None:
+    """A passage was ranked on all its words. It keeps that score only if the masked ones were not what matched."""
+    if not (isinstance(result, MessageResult) and result.masked):
+        return result
+    asked, match = set(terms(query)), result.match
+    matched = asked.intersection(terms(result.message.content[match.start : match.end]))
+    kept = len(asked.intersection(terms(result.content))) / len(matched) if matched else 0
+    score = round(match.score * max(MASKED_FLOOR, min(kept, 1)), 4)
+    return replace(result, match=replace(match, score=score)) if score >= min_score else None
 
 
 def _match(part: Candidates, hit: Hit) -> Match:

@@ -8,10 +8,11 @@ from uuid import UUID
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from memories.models import Job, JobStatus, OwedJob
+from memories.models import Job, JobKind, JobStatus, OwedJob
 from memories.services.changes import changing
 from memories.services.indexing import index_messages
 from memories.services.learning import apply_reading, read_messages
+from memories.services.operations import perform_operation
 from memories.services.owed import leased, owe, retry_later, wake
 from memories.services.summaries.extracting import keep_up
 from memories.stopwatch import Stopwatch
@@ -34,7 +35,7 @@ def run_job(*, tenant_id: UUID, job_id: UUID) -> None:
             OwedJob.objects.filter(job=job_id, leased_until__lte=timezone.now()).delete()
             return
         # "Forget that" and "I sold it" lean on what came before, so the job ahead wakes this one when it is done.
-        if _pending().filter(user=job.user_id, id__lt=job.id).exists():
+        if job.user_id and _pending().filter(user=job.user_id, id__lt=job.id).exists():
             return
     with leased(job_id) as mine:
         if not mine:
@@ -46,6 +47,8 @@ def run_job(*, tenant_id: UUID, job_id: UUID) -> None:
             return
         except Exception as error:
             _record_failure(job, error)
+    if job.user_id is None:
+        return
     with tenant_scope(tenant_id):
         following = _pending().filter(user=job.user_id).order_by("id").values_list("id", flat=True).first()
     if following and following != job_id:
@@ -78,6 +81,18 @@ def _attempt(job: Job) -> None:
     job.attempts += 1
     if job.attempts > MOST_ATTEMPTS:
         raise TimeoutError
+    if job.kind == JobKind.OPERATION:
+        perform_operation(job)
+        with tenant_scope(job.tenant_id):
+            Job.objects.filter(id=job.id).update(status=JobStatus.COMPLETED, error="", finished_at=timezone.now())
+    elif not _learn(job):
+        return
+    # After the commit and its embedding, so that whoever waits finds the new memories fully searchable.
+    OwedJob.objects.filter(job=job.id).delete()
+
+
+def _learn(job: Job) -> bool:
+    """False if another worker got there first."""
     assert job.user_id is not None
     watch = Stopwatch()
     message_ids = [UUID(message_id) for message_id in job.payload["message_ids"]]
@@ -88,7 +103,7 @@ def _attempt(job: Job) -> None:
     actor = Actor(tenant_id=job.tenant_id, kind="key", name=job.actor_name, ceiling=job.ceiling)
     with changing(actor, job.user_id) as changes:
         if not _pending().filter(id=job.id).exists():
-            return
+            return False
         with watch.stage("reconcile"):
             job.decisions = apply_reading(changes, reading)
         with watch.stage("summarise"):
@@ -97,8 +112,7 @@ def _attempt(job: Job) -> None:
         job.payload["extraction"] = reading.usage
         job.status, job.error, job.finished_at = JobStatus.COMPLETED, "", timezone.now()
         job.save()
-    # After the commit and its embedding, so that whoever waits finds the new memories fully searchable.
-    OwedJob.objects.filter(job=job.id).delete()
+    return True
 
 
 def _record_failure(job: Job, error: Exception) -> None:

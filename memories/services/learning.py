@@ -67,7 +67,7 @@ def read_messages(job: Job, message_ids: list[UUID]) -> Reading:
         context = list(
             messages.filter(session=new[0].session_id, position__range=(first - CONTEXT_MESSAGES, first - 1))
         )
-        known = known_facts(job.user_id, job.namespace_id)
+        known = known_facts(job.user_id, new[0].namespace_id)
     reading = Reading([*context, *new], first_new=len(context))
     turns = tuple(Turn(m.role, blank_recalled(m.content), m.local_time, m.name) for m in reading.messages)
     extractor = get_extractor()

@@ -76,12 +76,12 @@ def leave_fingerprint(changes: Changes, record: MemoryRecord, relation: str) -> 
         removed_at=changes.now,
     )
     if record.user_id:
-        link_spans(record, _echoes(record), relation)
+        link_spans(record, echoes_of(record), relation)
     spoken_in = list(record.spans.values_list("message", flat=True))
     scrub_prompts(owner_id=record.user_id, message_ids=spoken_in, memory_id=record.id)
 
 
-def _echoes(record: MemoryRecord) -> list[MessageSpan]:
+def echoes_of(record: MemoryRecord) -> list[MessageSpan]:
     fact = fact_of(record)
     messages = Message.objects.filter(user=record.user_id, namespace=record.namespace_id)
     # A stem's last letter may differ from the word's, as in "chilli" and "chilly".

@@ -16,6 +16,7 @@ from memories.services.trace_scrubbing import scrub_prompts
 from tenants.actors import Actor
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
+from tenants.services.holds import require_no_hold
 
 
 def close_session(*, actor: Actor, session_id: UUID) -> Session:
@@ -36,6 +37,7 @@ def close(changes: Changes, session: Session, reason: str) -> None:
 def delete_session(*, actor: Actor, session_id: UUID) -> None:
     """All that is confined to it goes too. Long-term memories stay, without the quotes that it gave them."""
     with _changing_session(actor, session_id) as (changes, session):
+        require_no_hold(session.user)
         confined = session.memories.filter(Q(scope=MemoryScope.SESSION) | Q(summarises_session=True))
         for record in confined:
             actor.require_write(shared=False, source=record.source)

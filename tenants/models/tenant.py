@@ -30,6 +30,7 @@ class Tenant(Identified):
     session_idle_minutes = models.PositiveIntegerField(
         _("close idle sessions after (minutes)"), default=60, validators=[MinValueValidator(1)]
     )
+    legal_hold = models.BooleanField(_("legal hold"), default=False, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     erased_at = models.DateTimeField(null=True, editable=False)
 
@@ -50,6 +51,7 @@ class EndUser(TenantRow):
 
     # Erasure clears it first, which takes the person out of every read at once.
     external_id = models.CharField(_("user id"), max_length=IDENTIFIER_LENGTH, null=True)  # noqa: DJ001
+    legal_hold = models.BooleanField(_("legal hold"), default=False, editable=False)
     created_at = models.DateTimeField(_("first seen"), default=timezone.now, editable=False)
     erased_at = models.DateTimeField(null=True, editable=False)
 

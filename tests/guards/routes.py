@@ -13,6 +13,7 @@ class Route:
     data: dict | None = None  # the query of a GET, or else the body
     about: str = "user"  # or "namespace", or "tenant": who owns what it serves
     only_reads: bool = False  # though it is a POST
+    only_counts: bool = False  # its reply holds no text and no ids
 
     def __str__(self):
         return self.name
@@ -78,6 +79,11 @@ ROUTES = [
     Route("PATCH namespaces/{namespace}/", "manage", {"ttl_seconds": 60}, about="namespace"),
     Route("GET tenant/", "manage", about="tenant"),
     Route("PATCH tenant/", "manage", {"session_idle_minutes": 5}, about="tenant"),
+    Route("GET erasures/", "erase", about="tenant"),
+    Route("POST erasures/", "erase", OF_USER, about="tenant"),
+    Route("POST erasures/preview/", "erase", OF_USER, about="tenant", only_reads=True, only_counts=True),
+    Route("GET erasures/{erasure}/", "erase", about="tenant"),
+    Route("GET erasures/{erasure}/scan/", "erase", about="tenant", only_counts=True),
     Route("GET keys/", "manage", about="tenant"),
     Route("POST keys/", "manage", {"name": "new", "scopes": ["manage"]}, about="tenant"),
     Route("DELETE keys/{key}/", "manage", about="tenant"),

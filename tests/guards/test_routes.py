@@ -5,13 +5,16 @@ import re
 import pytest
 from django.urls import path
 
+from compliance.api.urls import urlpatterns as compliance_routes
 from memories.api.memories import MemoryList
-from memories.api.urls import urlpatterns
+from memories.api.urls import urlpatterns as memory_routes
 from tenants.actors import Actor
 from tenants.rights import Scope
 from tests.guards.routes import PUBLIC, ROUTES, Route
 from tests.guards.world import PLACE, build_world
 from tests.support import Api, new_tenant
+
+urlpatterns = [*compliance_routes, *memory_routes]
 
 
 def each(routes):
@@ -88,7 +91,7 @@ def test_a_read_needs_only_its_scope_and_shows_what_outsiders_must_not_see(world
         reply = route.send(world.api.with_key(scope), world)
 
         assert reply.status_code == 200, reply.content
-        assert world.traces_in(reply)
+        assert world.traces_in(reply) or route.only_counts
 
 
 @each([route for route in ROUTES if route.writes])

@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
+from memories.language.batch_cache import batch_cache
 from memories.language.chinese.claims import Context, Fact
 from memories.language.chinese.subjects import subject_of
 from memories.language.chinese.vocabulary import GRAMMAR, canonical, has, prefix
@@ -116,7 +116,7 @@ def _is_the_right_holder(mention: Mention, context: Context, *, mine: bool) -> b
     return bool(mention.value or (mention.key and (impersonal or own_word)))
 
 
-@lru_cache(maxsize=2048)
+@batch_cache
 def _names(entity: str, key: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     tables = GRAMMAR.tables
     relation, _, name = entity.rpartition("/")[2].partition(":")

@@ -1,8 +1,8 @@
 """What kind of value a text is, which tells apart the slots that a change could mean."""
 
 import re
-from functools import lru_cache
 
+from memories.language.batch_cache import batch_cache
 from memories.language.chinese.words import SIMPLIFIED
 
 _COUNT = r"(?:\d[\d.,]*|[一二两三四五六七八九十百千]+)[十百千万kw]?(?:(?<=[百千万])[一二三四五六七八九][百千]?)?"
@@ -32,7 +32,7 @@ _UNITS = {
 _SPELLED_UNITS = re.compile("|[块元个斤岁天年秒分楼层人次片粒米倍折台位]|公[斤里]|小时|毫克")
 
 
-@lru_cache(maxsize=2048)
+@batch_cache
 def shape(value: str) -> str:
     """One of email, time, long number, number, code and word."""
     text = value.translate(SIMPLIFIED).casefold()

@@ -1,8 +1,8 @@
 """Names the entity that a clause is about, reusing one that is already known wherever the same one is meant."""
 
 from dataclasses import replace
-from functools import lru_cache
 
+from memories.language.batch_cache import batch_cache
 from memories.language.chinese.claims import Context, Subject
 from memories.language.chinese.values import (
     is_abstract,
@@ -120,7 +120,7 @@ def _abbreviates(short: str, long: str) -> bool:
     return short in long if short.isascii() else all(character in remaining for character in short)
 
 
-@lru_cache(maxsize=2048)
+@batch_cache
 def _compact(name: str) -> str:
     return name.casefold().replace(" ", "").replace("的", "").replace("#", "")
 

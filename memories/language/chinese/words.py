@@ -1,10 +1,10 @@
 """Turns the engine's one-character tokens into what the grammar reads."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import rjieba
 
+from memories.language.batch_cache import batch_cache
 from memories.language.chinese.dates import find_dates
 from memories.language.chinese.vocabulary import GRAMMAR, opening
 from memories.language.grammar.patterns import Tokens
@@ -61,7 +61,7 @@ def _stand_in(token: Token) -> str:
     return token.norm[:1] if token.kind in ("han", "mark") and token.norm != DATE else "X"
 
 
-@lru_cache(maxsize=256)
+@batch_cache
 def _tagged(text: str) -> tuple[Word, ...]:
     found, start = [], 0
     for word, tag in rjieba.tag(text.encode(errors="replace").decode()):

@@ -1,8 +1,8 @@
 """Judges whether some words are about a slot that is already known."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
+from memories.language.batch_cache import batch_cache
 from memories.language.english.people import referent, relation_of
 from memories.language.english.scene import Held, Scene, stems
 from memories.language.english.spelling import POSSESSIVE
@@ -48,7 +48,7 @@ def _refers_to(pronoun: str, entity: str, scene: Scene) -> bool:
     return person is not None and person.entity == entity
 
 
-@lru_cache(maxsize=4096)
+@batch_cache
 def _words(text: str) -> frozenset[str]:
     if text.lower() in _OWNERS:
         return frozenset([f"<{text.lower()}>"])

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
+from memories.language.batch_cache import batch_cache
 from memories.language.english.clauses import Clause
 from memories.language.english.corrections import new_value
 from memories.language.english.mentions import Slot, is_about_another, slot_of, strays, strength, words_of
@@ -107,7 +107,7 @@ def _stands_out(slot: Slot, match: Match) -> bool:
     return plain and bool(finds("is_now", lead) or starts("now", match.tokens, match.end))
 
 
-@lru_cache(maxsize=1024)
+@batch_cache
 def _shape(key: str, value: str) -> Rule:
     """The first rule that is meant for this key, or that the old value fits."""
     rules, old = GRAMMAR.rules("update"), respell(tokenize(value))

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from memories.language.batch_cache import one_batch
 from memories.language.builtin import BuiltinExtractor
 from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Forget, KnownFact, Span
 from memories.language.llm.claims import MOST_CLAIMS, Unfounded, read_claim, reply_schema
@@ -24,6 +25,7 @@ class LlmExtractor:
     def __init__(self, model: ChatModel) -> None:
         self._model = model
 
+    @one_batch()
     def extract(self, batch: Batch) -> Extraction:
         """The grammar's findings always stand, so a weak or absent model leaves things no worse than none."""
         result = BuiltinExtractor().extract(batch)

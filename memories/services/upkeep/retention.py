@@ -1,7 +1,8 @@
-"""Dropping messages, traces and jobs once their time is up."""
+"""Dropping messages, traces and jobs once their time is up, unless a legal hold keeps them."""
 
 from datetime import timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from memories.models import IdempotencyRecord, Job, JobStatus, Message, Trace
@@ -16,6 +17,7 @@ from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 
 IDEMPOTENCY_WINDOW = timedelta(days=1)
+HELD = Q(user__legal_hold=True) | Q(tenant__legal_hold=True)
 
 
 def drop_old_messages(actor: Actor) -> int:
@@ -23,17 +25,20 @@ def drop_old_messages(actor: Actor) -> int:
     done = 0
     for namespace, days in namespaces_with(actor, "message_retention_days"):
         old = Message.objects.filter(namespace=namespace, received_at__lte=timezone.now() - timedelta(days=days))
-        done += by_owner(actor, old, _drop)
+        done += by_owner(actor, old.exclude(HELD), drop_messages)
     return done
 
 
-def _drop(changes: Changes, messages: list[Message]) -> None:
-    if messages:
-        withhold_messages(messages)
-        scrub_prompts(owner_id=messages[0].user_id, message_ids=[message.id for message in messages])
-        Message.objects.filter(id__in=[message.id for message in messages]).delete()
-        forget_entries(owner_id=messages[0].user_id)
-        audit(actor=changes.actor, action="messages.dropped", target=messages[0].user, count=len(messages))
+def drop_messages(changes: Changes, messages: list[Message]) -> tuple[int, dict[str, int]]:
+    """One user's messages, with all that quotes them. Returns what `QuerySet.delete` does."""
+    if not messages:
+        return 0, {}
+    withhold_messages(messages)
+    scrub_prompts(owner_id=messages[0].user_id, message_ids=[message.id for message in messages])
+    deleted = Message.objects.filter(id__in=[message.id for message in messages]).delete()
+    forget_entries(owner_id=messages[0].user_id)
+    audit(actor=changes.actor, action="messages.dropped", target=messages[0].user, count=len(messages))
+    return deleted
 
 
 def drop_old_activity(actor: Actor) -> int:
@@ -41,8 +46,8 @@ def drop_old_activity(actor: Actor) -> int:
     with tenant_scope(actor.tenant_id):
         cutoff = first_id_at(now - timedelta(days=Tenant.objects.get(id=actor.tenant_id).trace_retention_days))
         expired = (
-            Trace.objects.filter(id__lt=cutoff),
-            Job.objects.filter(id__lt=cutoff).exclude(status=JobStatus.PENDING),
+            Trace.objects.filter(id__lt=cutoff).exclude(HELD),
+            Job.objects.filter(id__lt=cutoff).exclude(Q(status=JobStatus.PENDING) | HELD),
             IdempotencyRecord.objects.filter(id__lt=first_id_at(now - IDEMPOTENCY_WINDOW)),
         )
         return sum(rows.filter(id__in=rows.values("id")[: BATCH * 10]).delete()[0] for rows in expired)

@@ -1,0 +1,3 @@
+from compliance.models.erasure import Erasure, ErasureScope
+
+__all__ = ["Erasure", "ErasureScope"]
