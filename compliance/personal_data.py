@@ -66,13 +66,14 @@ declare(
     "vectors_and_keywords",
     exported=False,
     personal="analysis digest vector utc_offset_minutes",
-    plain="""user namespace memory message start end version model voice said_at session_key position evidence_key status
-    confidence importance valid_from valid_to expires_at""",
+    plain="""user namespace memory message start end version model voice said_at session_key position evidence_key
+    status confidence importance valid_from valid_to expires_at""",
 )
 declare(
     memories.Job,
     "jobs",
-    plain="user namespace kind status actor_name ceiling payload decisions warnings timings attempts error created_at finished_at",
+    plain="""user namespace kind status actor_name ceiling payload decisions warnings timings attempts error created_at
+    finished_at""",
 )
 declare(memories.OwedJob, "jobs_owed", owner="job__user", exported=False, plain="job wake_at leased_until lease")
 declare(

@@ -34,6 +34,7 @@ OUTSIDE_ROW_SECURITY = {
     "guardian.GroupObjectPermission": "unused: grants have direct foreign keys",
 }
 CONTENT_FREE = {
+    "compliance.Erasure": "ids, counts and a keyed digest; it outlives the owner",
     "tenants.EndUser": "is the owner",
     "tenants.Namespace": "the tenant's own names and policy",
     "tenants.AuditEvent": "codes, counts and internal ids",

@@ -46,6 +46,7 @@ def build_world():
     archived = api.remember(f"Once visited {MARKER}.", **PLACE)["memory"]
     api.post(f"memories/{archived['id']}/archive/")
     state = api.call("PUT", "state/", {**PLACE, "session_id": f"chat-{MARKER}", "key": "city", "value": MARKER})
+    erasure = api.post("erasures/", {"user_id": "someone who left", "wait": True})
     with tenant_scope(api.tenant.id):
         session = Session.objects.get(external_id=f"chat-{MARKER}")
         store_extracts(session)
@@ -61,6 +62,7 @@ def build_world():
         "message": job["message_ids"][0],
         "memory": memory["id"],
         "archived": archived["id"],
+        "erasure": erasure["id"],
         "conflict": dispute["conflict_id"],
         "trace": api.get("traces/", user_id=USER)["results"][0]["id"],
     }
