@@ -52,7 +52,7 @@ class TenantModelAdmin(ModelAdmin):
         prefix = f"admin:{self.opts.app_label}_{self.opts.model_name}"
         return reverse(f"{prefix}_change", args=[row.pk]) if row else reverse(f"{prefix}_changelist")
 
-    def page(self) -> Page:
+    def sidebar_entry(self) -> Page:
         url_name = f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist"
         return Page(self.menu, self.opts.verbose_name_plural or "", url_name, self.admits)
 

@@ -123,7 +123,7 @@ class TenantAdminSite(UnfoldAdminSite):
         if not has_actor(request):
             return []
         home = Page(Menu(Section.MEMORY, 0, "dashboard"), self.index_title, "admin:index", lambda actor: True)
-        lists = [model_admin.page() for model_admin in cast(Any, self._registry).values()]
+        lists = [model_admin.sidebar_entry() for model_admin in cast(Any, self._registry).values()]
         return sidebar([home, *lists, *self._pages], actor=actor_of(request), path=request.path)
 
 
