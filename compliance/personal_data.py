@@ -113,6 +113,7 @@ for label, reason in {
     "tenants.Account": "operators and service accounts",
     "tenants.Account_groups": "part of an account",
     "tenants.Account_user_permissions": "part of an account",
+    "tenants.SignInCount": "keyed digests that throttle operators' sign-ins",
     "tenants.TenantGrant": "ids; it goes with its account or membership",
     "tenants.NamespaceGrant": "ids; it goes with its account or namespace",
     "admin.LogEntry": "never written: the admin records its changes in the audit log",
