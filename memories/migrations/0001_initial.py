@@ -335,6 +335,7 @@ class Migration(migrations.Migration):
                 ("tool_call_id", models.CharField(blank=True, max_length=255)),
                 ("run_id", models.CharField(blank=True, max_length=255)),
                 ("metadata", models.JSONField(default=dict)),
+                ("held", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(verbose_name="sent")),
                 ("utc_offset_minutes", models.SmallIntegerField(default=0)),
                 ("received_at", models.DateTimeField(default=django.utils.timezone.now)),

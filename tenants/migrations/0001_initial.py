@@ -67,6 +67,33 @@ class Migration(migrations.Migration):
                         verbose_name="close idle sessions after (minutes)",
                     ),
                 ),
+                (
+                    "email_policy",
+                    models.CharField(
+                        choices=[("allow", "Allow"), ("redact", "Redact"), ("review", "Hold for review")],
+                        default="allow",
+                        max_length=8,
+                        verbose_name="e-mail addresses",
+                    ),
+                ),
+                (
+                    "phone_policy",
+                    models.CharField(
+                        choices=[("allow", "Allow"), ("redact", "Redact"), ("review", "Hold for review")],
+                        default="allow",
+                        max_length=8,
+                        verbose_name="phone numbers",
+                    ),
+                ),
+                (
+                    "health_policy",
+                    models.CharField(
+                        choices=[("allow", "Allow"), ("redact", "Redact"), ("review", "Hold for review")],
+                        default="allow",
+                        max_length=8,
+                        verbose_name="health data",
+                    ),
+                ),
                 ("legal_hold", models.BooleanField(default=False, editable=False, verbose_name="legal hold")),
                 (
                     "created_at",
@@ -470,6 +497,32 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
                 "unique_together": {("user", "permission", "content_object")},
+            },
+        ),
+        migrations.CreateModel(
+            name="OptOut",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("digest", models.CharField(max_length=32)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("tenant", "digest"), name="one_opt_out")],
             },
         ),
         migrations.AddConstraint(
