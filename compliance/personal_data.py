@@ -19,6 +19,7 @@ declare(
     personal="name",
     plain="user account prefix digest source_ceiling created_at expires_at revoked_at",
 )
+declare(tenants.OptOut, "opt_outs", owner=None, exported=False, plain="digest created_at")
 declare(tenants.Membership, "members", owner=None, exported=False, plain="account role")
 declare(
     memories.Session,
@@ -31,7 +32,7 @@ declare(
     memories.Message,
     "messages",
     personal="external_id name content tool_calls tool_call_id run_id metadata utc_offset_minutes",
-    plain="user namespace session position role created_at received_at",
+    plain="user namespace session position role held created_at received_at",
 )
 declare(memories.StateEntry, "state", personal="key value", plain="user session version updated_at expires_at")
 declare(

@@ -34,5 +34,12 @@ class WrongState(Refusal):
     code = "wrong_state"
 
 
+class NotStored(Refusal):
+    """The request was sound, and policy keeps it out. The API answers 200 and says so, so that a chat goes on."""
+
+    status = 200
+    code = "not_stored"
+
+
 class OwnerGone(WrongState):
     code = "owner_gone"

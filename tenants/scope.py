@@ -11,6 +11,7 @@ from django.db import connection, models, transaction
 TENANT_SETTING = "memplatform.tenant"
 
 _current: ContextVar[UUID | None] = ContextVar("tenant", default=None)
+_notes: ContextVar[dict[object, Any]] = ContextVar("notes")
 
 
 class NoTenantScope(RuntimeError):
@@ -24,6 +25,12 @@ def current_tenant_id() -> UUID:
     return tenant_id
 
 
+def scope_notes() -> dict[object, Any]:
+    """Keeps what was read about the tenant until its outermost scope ends."""
+    current_tenant_id()
+    return _notes.get()
+
+
 @contextmanager
 def tenant_scope(tenant_id: UUID) -> Iterator[None]:
     """One transaction (or savepoint) in which only this tenant's rows exist. Never hold it across a model call."""
@@ -32,11 +39,12 @@ def tenant_scope(tenant_id: UUID) -> Iterator[None]:
     with transaction.atomic():
         if outer != tenant_id:
             _tell_database(tenant_id)
-        token = _current.set(tenant_id)
+        token, notes = _current.set(tenant_id), _notes.set(_notes.get() if outer == tenant_id else {})
         try:
             yield
         finally:
             _current.reset(token)
+            _notes.reset(notes)
         # The setting outlives a released savepoint; a rolled-back one restores it by itself.
         if nested and outer != tenant_id and not connection.needs_rollback:
             _tell_database(outer)

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from memories.api.base import ApiView
 from memories.api.fields import StrictSerializer
 from memories.api.namespaces import MOST_DAYS
-from tenants.models import HistoryStrategy
+from tenants.models import Handling, HistoryStrategy
 from tenants.services.policy import managed_tenant, set_tenant_policy
 
 
@@ -14,6 +14,9 @@ class TenantPolicySerializer(StrictSerializer):
     history_strategy = serializers.ChoiceField(HistoryStrategy.choices, required=False)
     session_idle_minutes = serializers.IntegerField(required=False, min_value=1, max_value=MOST_DAYS * 24 * 60)
     trace_retention_days = serializers.IntegerField(required=False, min_value=1, max_value=MOST_DAYS)
+    email_policy = serializers.ChoiceField(Handling.choices, required=False)
+    phone_policy = serializers.ChoiceField(Handling.choices, required=False)
+    health_policy = serializers.ChoiceField(Handling.choices, required=False)
 
 
 class TenantSerializer(TenantPolicySerializer):

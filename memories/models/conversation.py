@@ -59,6 +59,7 @@ class Message(TenantRow):
     tool_call_id = models.CharField(max_length=IDENTIFIER_LENGTH, blank=True)
     run_id = models.CharField(max_length=IDENTIFIER_LENGTH, blank=True)
     metadata = models.JSONField(default=dict)
+    held = models.BooleanField(default=False)  # it came with personal data that the tenant holds for review
     created_at = models.DateTimeField(_("sent"))
     utc_offset_minutes = models.SmallIntegerField(default=0)
     received_at = models.DateTimeField(default=timezone.now)

@@ -47,7 +47,7 @@ class TenantPolicyForm(PolicyForm):
     class Meta:
         model = Tenant
         fields = policy.POLICY_FIELDS
-        widgets = {"history_strategy": widgets.UnfoldAdminSelectWidget}
+        widgets = dict.fromkeys(("history_strategy", *policy.PERSONAL_DATA_FIELDS), widgets.UnfoldAdminSelectWidget)
         help_texts = {"history_strategy": _("What a context holds of the conversation, unless the request says.")}
 
 
@@ -99,6 +99,7 @@ class GrantForm(forms.Form):
         choices=lambda: Namespace.objects.order_by("name").values_list("name", "name"),
         widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
     )
+    namespaces.widget.attrs["x-on:change"] = "$el.form.every_namespace.checked = false"
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data

@@ -19,6 +19,12 @@ class HistoryStrategy(models.TextChoices):
     RETRIEVAL = "retrieval", _("Relevant past turns")
 
 
+class Handling(models.TextChoices):
+    ALLOW = "allow", _("Allow")
+    REDACT = "redact", _("Redact")
+    REVIEW = "review", _("Hold for review")
+
+
 class Tenant(Identified):
     slug = models.SlugField(_("slug"), max_length=63, unique=True)
     trace_retention_days = models.PositiveIntegerField(
@@ -30,6 +36,9 @@ class Tenant(Identified):
     session_idle_minutes = models.PositiveIntegerField(
         _("close idle sessions after (minutes)"), default=60, validators=[MinValueValidator(1)]
     )
+    email_policy = models.CharField(_("e-mail addresses"), max_length=8, choices=Handling, default=Handling.ALLOW)
+    phone_policy = models.CharField(_("phone numbers"), max_length=8, choices=Handling, default=Handling.ALLOW)
+    health_policy = models.CharField(_("health data"), max_length=8, choices=Handling, default=Handling.ALLOW)
     legal_hold = models.BooleanField(_("legal hold"), default=False, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     erased_at = models.DateTimeField(null=True, editable=False)
@@ -59,6 +68,16 @@ class EndUser(TenantRow):
         verbose_name = _("person")
         verbose_name_plural = _("people")
         constraints = [models.UniqueConstraint(fields=["tenant", "external_id"], name="end_user_external_id")]
+
+
+class OptOut(TenantRow):
+    """A wish not to be remembered. It has no link to the person's row, so that their erasure leaves it in force."""
+
+    digest = models.CharField(max_length=32)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "digest"], name="one_opt_out")]
 
 
 def _optional_limit(label: object, default: int | None = None) -> "models.PositiveIntegerField[int | None, int | None]":

@@ -6,7 +6,7 @@ from tenants.models import EndUser, Tenant
 from tenants.rights import Scope
 from tenants.scope import current_tenant_id, tenant_scope
 from tenants.services.audit import audit
-from tenants.services.owners import lock_user
+from tenants.services.owners import find_user, lock_user
 
 
 class UnderLegalHold(WrongState):
@@ -28,12 +28,22 @@ def require_no_hold(user: EndUser | None, *, anyone: bool = False) -> None:
         raise UnderLegalHold(reason)
 
 
-def set_legal_hold(*, actor: Actor, user_id: str | None, held: bool) -> None:
-    """On a person, or with None on the whole tenant."""
+def legal_hold_of(*, actor: Actor, user_id: str | None) -> bool:
+    """A person's own hold, or with None the tenant's."""
     actor.require(Scope.ERASE)
     if actor.bound_user_id or actor.namespace_ids is not None:
         raise Forbidden("A legal hold needs access to every user and namespace.")
     with tenant_scope(actor.tenant_id):
+        subject = Tenant.objects.get(id=actor.tenant_id) if user_id is None else find_user(actor=actor, user_id=user_id)
+    return subject is not None and subject.legal_hold
+
+
+def set_legal_hold(*, actor: Actor, user_id: str | None, held: bool) -> None:
+    """On a person, or with None on the whole tenant."""
+    with tenant_scope(actor.tenant_id):
+        # Asked first, so that lifting a hold that was never there does not store a stranger's user_id.
+        if legal_hold_of(actor=actor, user_id=user_id) == held:
+            return
         subject = Tenant.objects.get(id=actor.tenant_id) if user_id is None else lock_user(actor=actor, user_id=user_id)
         if subject.legal_hold != held:
             subject.legal_hold = held

@@ -9,7 +9,8 @@ from tenants.rights import Scope
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 
-POLICY_FIELDS = ("history_strategy", "session_idle_minutes", "trace_retention_days")
+PERSONAL_DATA_FIELDS = ("email_policy", "phone_policy", "health_policy")
+POLICY_FIELDS = ("history_strategy", "session_idle_minutes", "trace_retention_days", *PERSONAL_DATA_FIELDS)
 
 
 def managed_tenant(*, actor: Actor) -> Tenant:
