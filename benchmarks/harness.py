@@ -131,11 +131,15 @@ def fill_product(product: Product, sizes: Sizes) -> None:
         pool.submit(_fill, product.data_dir, product.key, sizes).result()
 
 
-def _fill(data_dir: Path, key: str, sizes: Sizes) -> None:
+def open_data(data_dir: Path) -> None:
     os.environ.update(
         DJANGO_SETTINGS_MODULE="memplatform.settings", MEMPLATFORM_DATA_DIR=str(data_dir), MEMPLATFORM_DATABASE_POOL="0"
     )
     django.setup()
+
+
+def _fill(data_dir: Path, key: str, sizes: Sizes) -> None:
+    open_data(data_dir)
     from benchmarks.filling import Person, fill
     from tenants.services.keys import authenticate
 

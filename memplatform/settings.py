@@ -218,6 +218,7 @@ UNFOLD = {
     "SITE_URL": None,
     "DASHBOARD_CALLBACK": "memories.admin.dashboard.add_cards",
     "SHOW_LANGUAGES": True,
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}tenants/icon.svg"}],
     "STYLES": [f"{STATIC_URL}tenants/admin.css"],
 }
 

@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
-from unfold.decorators import action
+from unfold.decorators import action, display
 from unfold.enums import ActionVariant
 
 from tenants.actors import Actor
@@ -22,14 +22,19 @@ from tenants.services.namespaces import POLICY_FIELDS, set_policy, visible_names
 class NamespaceAdmin(TenantModelAdmin):
     menu = Menu(Section.SETTINGS, 10, "folder")
     ordering = ("name",)
-    list_display = ("name", "requires_approval", "ttl_seconds", "half_life_days", "created_at")
+    list_display = ("name", "approval", "ttl_seconds", "half_life_days", "created_at")
     search_fields = ("name",)
-    fields = ("name", *POLICY_FIELDS, "created_at")
+    fields = ("name", *("approval" if name == "requires_approval" else name for name in POLICY_FIELDS), "created_at")
     actions_list = ("create",)
     actions_detail = ("edit",)
 
     def visible(self, actor: Actor) -> QuerySet[Namespace]:
         return visible_namespaces(actor)
+
+    @display(description=_("writes need approval"))
+    def approval(self, namespace: Namespace) -> object:
+        # The theme would draw "no" as a red cross, which reads as a fault.
+        return _("Yes") if namespace.requires_approval else _("No")
 
     def has_manage_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
         return manages_tenant(actor_of(request))

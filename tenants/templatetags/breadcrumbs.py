@@ -5,7 +5,7 @@ from django.template import Context, Library
 register = Library()
 
 
-@register.inclusion_tag("unfold/helpers/header_title.html", takes_context=True)
+@register.inclusion_tag("admin/tenant/breadcrumbs.html", takes_context=True)
 def breadcrumbs(context: Context) -> dict[str, Any]:
     """The page's section and entry in the sidebar, then, on a page below that entry, `crumb` or the title."""
     last = {"title": context.get("crumb") or context.get("title")}

@@ -11,9 +11,10 @@ def test_an_owner_issues_a_key_and_revokes_it(page):
     page.get_by_role("link", name="Issue a key").click()
     expect(page.locator("#breadcrumbs h1")).to_have_text(re.compile("Settings.*API keys.*Issue a key", re.DOTALL))
     page.fill("[name=name]", "travel agent")
+    page.check("[name=namespaces][value=default]")
     page.get_by_role("button", name="Issue a key").click()
     secret = page.inner_text(".secret")
-    assert authenticate(secret)
+    assert len(authenticate(secret).namespace_ids) == 1
 
     page.get_by_role("link", name="Done").click()
     page.get_by_role("link", name="Revoke").click()
