@@ -33,6 +33,7 @@ class Excerpt:
     session: Session
     turns: list[Turn]
     anchor: Message  # the first one quoted
+    corrected: bool  # the memory no longer says what the quote does
 
 
 def turns_of(messages: Sequence[Message], quoted: Spans | None = None) -> list[Turn]:
@@ -57,9 +58,10 @@ def excerpts_of(actor: Actor, record: MemoryRecord, *, quotes: int, around: int)
     messages = Message.objects.filter(Q(*near, _connector=Q.OR)).select_related("session")
     quoted = _by_message(latest)
     turns = [_clipped(turn) for turn in turns_of(list(messages.order_by("-session", "position")), quoted)]
+    mended = {span.message.session_id for span in latest if span.relation == Relation.CORRECTED}
     by_session = [(session, list(own)) for session, own in groupby(turns, key=lambda turn: turn.message.session)]
     return [
-        Excerpt(session, own, next(turn.message for turn in own if turn.message.id in quoted))
+        Excerpt(session, own, next(turn.message for turn in own if turn.message.id in quoted), session.id in mended)
         for session, own in by_session
     ]
 

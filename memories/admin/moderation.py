@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import path
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
@@ -50,7 +51,7 @@ class RowPageAdmin(TenantModelAdmin):
         return self.render(request, self.row_template, {**self.describe(request, row), **overrides})
 
     def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
-        frame = {**self.admin_site.each_context(request), "opts": self.opts, "title": self.opts.verbose_name.title()}
+        frame = {**self.admin_site.each_context(request), "opts": self.opts, "title": capfirst(self.opts.verbose_name)}
         return TemplateResponse(request, template, {**frame, **context})
 
 

@@ -12,7 +12,7 @@ from tenants.admin.panels import link_to
 class OwnedAdmin(TenantModelAdmin):
     """A page of rows that belong to a person, or to nobody when they are shared."""
 
-    linked_lookups = ("user",)
+    linked_lookups: tuple[str, ...] = ("user",)
     # An exact id uses an index. A search inside the text would scan the whole tenant.
     search_fields = ("user__external_id__exact",)
     search_help_text = _("Exact user id")

@@ -8,7 +8,7 @@ def test_an_operator_reads_a_memory_and_switches_tenant(page, api, operator):
     api.say("I live in Lisbon.")
     page.locator("#nav-sidebar-apps").get_by_role("link", name="Memories").click()
     page.get_by_role("link", name="Lisbon").click()
-    expect(page.locator(".panel")).to_contain_text("I live in Lisbon")
+    expect(page.locator("#evidence")).to_contain_text("I live in Lisbon")
 
     other = create_tenant(slug=f"{api.tenant.slug}-second")
     join(operator, other)

@@ -161,7 +161,7 @@ def test_no_page_takes_more_queries_as_its_rows_grow(api, client):
     def queries(url):
         with CaptureQueriesContext(connection) as captured:
             assert client.get(url).status_code == 200
-        return len([query for query in captured if '"memories_' in query["sql"] or "tenants_enduser" in query["sql"]])
+        return sum('"memories_' in query["sql"] or "tenants_enduser" in query["sql"] for query in captured)
 
     counts, parent = [], root
     for names in (["ana"], ["bo", "cy", "di"]):
