@@ -43,7 +43,8 @@ def bar_chart(labels: Sequence[str], series: Sequence[Series]) -> SafeString:
 
 def line_chart(labels: Sequence[str], series: Sequence[Series], *, unit: str, top: float | None = None) -> SafeString:
     top = top or _round_up(max(value or 0 for each in series for value in each.values))
-    points, lines = [], []
+    points: list[dict[str, str]] = []
+    lines = []
     for each in series:
         own = {
             at: {

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from unfold.decorators import display
@@ -29,6 +30,7 @@ STATUS_COLOURS: dict[str, str] = {
     JobStatus.FAILED: "danger",
 }
 MESSAGES_SHOWN = 50
+RESULT_LENGTH = 45
 
 
 @admin.register(Job, site=site)
@@ -56,7 +58,8 @@ class JobAdmin(OwnedAdmin):
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         job, actor = context["original"], actor_of(request)
         sent = job.payload.get("message_ids", [])
-        entries = [*map(_subject, job.decisions), *({"type": "turn", "id": id} for id in sent[:MESSAGES_SHOWN])]
+        decisions = sorted(job.decisions, key=lambda decision: decision["outcome"] == "skipped")
+        entries = [*map(_subject, decisions), *({"type": "turn", "id": id} for id in sent[:MESSAGES_SHOWN])]
         rows = replay(actor, entries)
         context |= {
             "job": job,
@@ -80,7 +83,8 @@ class JobAdmin(OwnedAdmin):
     @display(description=_("result"))
     def result(self, job: Job) -> str:
         counts = Counter(decision["outcome"] for decision in job.decisions)
-        return job.error or " · ".join(f"{outcome_label(code)} {count}" for code, count in counts.items()) or "-"
+        summary = " · ".join(f"{outcome_label(code)} ({count})" for code, count in counts.items())
+        return job.error or Truncator(summary).chars(RESULT_LENGTH) or "-"
 
 
 def _subject(decision: dict[str, Any]) -> dict[str, Any]:

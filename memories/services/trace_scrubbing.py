@@ -20,3 +20,5 @@ def scrub_prompts(*, owner_id: UUID | None, message_ids: Collection[UUID] = (), 
         drew_on |= Q(memory_ids__contains=[memory_id])
     traces = Trace.objects.filter(user=owner_id) if owner_id else Trace.objects.all()
     traces.filter(drew_on).exclude(prompt="").update(prompt="")
+    # In a session, the query is by default a copy of the user's latest message.
+    traces.filter(drew_on).exclude(session=None).exclude(query="").update(query="")

@@ -8,7 +8,6 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -34,10 +33,8 @@ class Board:
 
     @cached_property
     def labels(self) -> list[str]:
-        style = "MONTH_DAY_FORMAT"
-        hour = " %H:%M" if self.period.step < timedelta(days=1) else ""
-        moments = map(timezone.localtime, self.period.moments)
-        return [date_format(moment, style) + moment.strftime(hour) for moment in moments]
+        style = "%m-%d %H:%M" if self.period.step < timedelta(days=1) else "%Y-%m-%d"
+        return [timezone.localtime(moment).strftime(style) for moment in self.period.moments]
 
     @cached_property
     def reads(self) -> dict[datetime, dict[str, Any]]:

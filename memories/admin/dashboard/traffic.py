@@ -26,7 +26,7 @@ def writes(board: Board) -> Card:
     return Card(
         title=title,
         figure=f"{sum(value or 0 for each in series for value in each.values):,}",
-        note=_("statements decided"),
+        note=_("in this period"),
         chart=bar_chart(board.labels, series),
         link=reverse("admin:memories_job_changelist"),
     )
@@ -78,7 +78,7 @@ def negative_feedback(board: Board) -> Card:
     return Card(
         title=title,
         figure=f"{sum(reports.values()):,}",
-        note=_("reports of a wrong memory"),
+        note=_("in this period"),
         chart=bar_chart(board.labels, [series]),
         link=reverse("admin:memories_conflict_changelist") + "?type__exact=feedback",
     )

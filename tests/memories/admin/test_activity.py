@@ -104,7 +104,7 @@ def test_jobs_and_traces_explain_themselves_and_never_show_deleted_text(api, cli
     traces = [
         api.post("search/", {"user_id": "u1", "query": "Where do I live?", "include": ["messages"]})["trace_id"],
         api.context("Where do I live?")["trace_id"],
-        api.context("Where do I live?", session_id="s1")["trace_id"],
+        api.context(session_id="s1")["trace_id"],
     ]
     urls = [page_url(Job, "change", job["job_id"]), *(page_url(Trace, "change", id) for id in traces)]
     pages = [client.get(url).text for url in urls]
@@ -119,6 +119,7 @@ def test_jobs_and_traces_explain_themselves_and_never_show_deleted_text(api, cli
 
 def test_query_counts_are_pinned(api, client):
     def queries(url):
+        client.get(url)  # Django looks each content type up once.
         with CaptureQueriesContext(connection) as captured:
             assert client.get(url).status_code == 200
         return len(captured)
