@@ -46,4 +46,40 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "erasures",
             },
         ),
+        migrations.CreateModel(
+            name="Export",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("requested_by", models.CharField(max_length=150, verbose_name="requested by")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="requested")),
+                ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
+                ("whole_tenant", models.BooleanField(default=False, verbose_name="The whole tenant")),
+                ("expires_at", models.DateTimeField(verbose_name="expires")),
+                ("counts", models.JSONField(default=dict)),
+                ("size", models.PositiveBigIntegerField(default=0)),
+                ("sha256", models.CharField(blank=True, max_length=64)),
+            ],
+            options={
+                "verbose_name": "export",
+                "verbose_name_plural": "exports",
+            },
+        ),
+        migrations.CreateModel(
+            name="ExportChunk",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("offset", models.PositiveBigIntegerField()),
+                ("data", models.BinaryField()),
+            ],
+        ),
     ]

@@ -7,6 +7,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("compliance", "0002_initial"),
+        ("memories", "0001_initial"),
         ("tenants", "0001_initial"),
     ]
 
@@ -22,6 +23,67 @@ class Migration(migrations.Migration):
                 to="tenants.tenant",
             ),
         ),
+        migrations.AddField(
+            model_name="export",
+            name="job",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="memories.job"
+            ),
+        ),
+        migrations.AddField(
+            model_name="export",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.tenant",
+            ),
+        ),
+        migrations.AddField(
+            model_name="export",
+            name="user",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.enduser",
+                verbose_name="person",
+            ),
+        ),
+        migrations.AddField(
+            model_name="exportchunk",
+            name="export",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="chunks",
+                to="compliance.export",
+            ),
+        ),
+        migrations.AddField(
+            model_name="exportchunk",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.tenant",
+            ),
+        ),
+        migrations.AddField(
+            model_name="exportchunk",
+            name="user",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.enduser",
+                verbose_name="person",
+            ),
+        ),
         migrations.AddIndex(
             model_name="erasure",
             index=models.Index(fields=["tenant", "id"], name="erasure_by_tenant"),
@@ -29,5 +91,13 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="erasure",
             index=models.Index(fields=["subject"], name="erasure_by_subject"),
+        ),
+        migrations.AddIndex(
+            model_name="export",
+            index=models.Index(fields=["tenant", "id"], name="export_by_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="exportchunk",
+            constraint=models.UniqueConstraint(fields=("export", "offset", "tenant"), name="export_chunk_offset"),
         ),
     ]
