@@ -1,5 +1,5 @@
 from compliance.inventory import declare, declare_impersonal
-from compliance.models import Erasure
+from compliance.models import Erasure, Export, ExportChunk
 from memories import models as memories
 from tenants import models as tenants
 
@@ -91,6 +91,13 @@ declare(
     personal="digest request_digest",
     plain="user receipt created_at",
 )
+declare(
+    Export,
+    "exports",
+    exported=False,
+    plain="user job requested_by created_at finished_at whole_tenant expires_at counts size sha256",
+)
+declare(ExportChunk, "export_chunks", exported=False, personal="data", plain="user export offset")
 
 # What is left as proof: codes, counts, internal ids and keyed digests.
 declare(

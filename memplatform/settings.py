@@ -38,6 +38,7 @@ MEMPLATFORM_TOKENIZER = environment.text("MEMPLATFORM_TOKENIZER")
 MEMPLATFORM_ERASURE_LEDGER = environment.text(
     "MEMPLATFORM_ERASURE_LEDGER", str(MEMPLATFORM_DATA_DIR / "erasures.jsonl")
 )
+MEMPLATFORM_EXPORT_HOURS = environment.number("MEMPLATFORM_EXPORT_HOURS", 24)
 MEMPLATFORM_WAIT_SECONDS = environment.number("MEMPLATFORM_WAIT_SECONDS", 60, minimum=0)
 MEMPLATFORM_WEB_THREADS = environment.number("MEMPLATFORM_WEB_THREADS", 100)
 MEMPLATFORM_WORKER_THREADS = environment.number("MEMPLATFORM_WORKER_THREADS", 4)
@@ -118,7 +119,11 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
-    for task, seconds in {"memories.wake_overdue_jobs": 2, "memories.sweep_tenants": 60}.items()
+    for task, seconds in {
+        "memories.wake_overdue_jobs": 2,
+        "memories.sweep_tenants": 60,
+        "compliance.purge_exports": 600,
+    }.items()
 }
 
 # REST API

@@ -11,7 +11,7 @@ from compliance import ledger
 from compliance.erasure.purging import count_deleted, purge
 from compliance.erasure.targets import Target, doomed_ids, owned_rows
 from compliance.models import Erasure, ErasureScope
-from compliance.signals import erasure_requested
+from compliance.signals import erasure_previewed, erasure_requested
 from memories.models import MemoryRecord, Message, Revision, SearchEntry, Session, Status, Trace
 from memories.services.changes import changing
 from memories.services.indexing import forget_entries
@@ -34,7 +34,10 @@ class Preview:
 
 def preview(target: Target) -> Preview:
     counts = Counter({name: rows.count() for name, rows in owned_rows(target.scope, target.id).items()})
-    counts.update({name: len(ids) for name, ids in doomed_ids(target).items()})
+    doomed = doomed_ids(target)
+    counts.update({name: len(ids) for name, ids in doomed.items()})
+    for _, found in erasure_previewed.send(Erasure, target=target, doomed=doomed):
+        counts |= Counter(found)
     return Preview(dict(sorted((+counts).items())), hold_on(target.owner, anyone=target.scope == ErasureScope.TENANT))
 
 

@@ -1,6 +1,8 @@
 """A tenant with a row in every table and a target for every route. A new table or route adds its own here."""
 
 from dataclasses import dataclass
+from io import BytesIO
+from zipfile import ZipFile
 
 from memories.models import Job, JobStatus, Session
 from memories.services.summaries.extracting import store_extracts
@@ -21,7 +23,10 @@ class World:
 
     def traces_in(self, reply):
         """The text and ids of this world that a reply gives away."""
-        text = reply.content.decode(errors="replace").lower()
+        body = reply.getvalue()
+        if reply.get("Content-Type") == "application/zip":
+            body = ZipFile(BytesIO(body)).read("index.html")
+        text = body.decode(errors="replace").lower()
         return [trace for trace in (MARKER, *self.ids.values()) if trace in text]
 
     def writes(self):
@@ -47,6 +52,7 @@ def build_world():
     api.post(f"memories/{archived['id']}/archive/")
     state = api.call("PUT", "state/", {**PLACE, "session_id": f"chat-{MARKER}", "key": "city", "value": MARKER})
     erasure = api.post("erasures/", {"user_id": "someone who left", "wait": True})
+    export = api.post("exports/", {"user_id": USER, "wait": True})
     with tenant_scope(api.tenant.id):
         session = Session.objects.get(external_id=f"chat-{MARKER}")
         store_extracts(session)
@@ -63,6 +69,7 @@ def build_world():
         "memory": memory["id"],
         "archived": archived["id"],
         "erasure": erasure["id"],
+        "export": export["id"],
         "conflict": dispute["conflict_id"],
         "trace": api.get("traces/", user_id=USER)["results"][0]["id"],
     }

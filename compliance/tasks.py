@@ -1,0 +1,10 @@
+from celery import shared_task
+
+from compliance.export.expiry import purge_expired
+from tenants.models import Tenant
+
+
+@shared_task(name="compliance.purge_exports")
+def purge_exports() -> None:
+    for tenant_id in Tenant.objects.filter(erased_at=None).values_list("id", flat=True):
+        purge_expired(tenant_id=tenant_id)
