@@ -34,7 +34,9 @@ class PolicyForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
-            if isinstance(field, forms.IntegerField):
+            if isinstance(field, forms.ChoiceField):
+                field.widget = widgets.UnfoldAdminSelectWidget(choices=field.choices)
+            elif isinstance(field, forms.IntegerField):
                 field.widget = widgets.UnfoldAdminIntegerFieldWidget({"min": 1})
                 if most := {"days": MOST_DAYS, "minutes": MOST_DAYS * 24 * 60}.get(name.rpartition("_")[2]):
                     field.validators.append(MaxValueValidator(most))

@@ -19,6 +19,7 @@ from tests.support import new_tenant
 KEY = {"name": "agent", "scopes": ["read"], "source_ceiling": "tool", "every_namespace": "on"}
 MEMBER = {"name": "kim", "role": "viewer", "every_namespace": "on"}
 POLICY = {"history_strategy": "window", "session_idle_minutes": 5, "trace_retention_days": 7}
+POLICY |= {"email_policy": "redact", "phone_policy": "allow", "health_policy": "review"}
 
 
 @pytest.fixture(autouse=True)
