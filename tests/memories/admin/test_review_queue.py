@@ -1,6 +1,6 @@
 import pytest
 
-from memories.models import Conflict
+from memories.models import Conflict, MemoryRecord
 from tests.operators import new_operator, page_url, signed_in
 from tests.support import at_once
 
@@ -112,4 +112,19 @@ def test_a_bulk_deletion_asks_first(api, client):
     assert "Delete 1 memory?" in in_bulk(client, "delete", [item], index=0).text
     assert len(api.conflicts()) == 1
     in_bulk(client, "delete", [item], confirmed="yes")
+    assert api.conflicts() == []
+
+
+def test_a_dependant_shows_what_changed_only_to_those_who_may_see_it(api, client):
+    parent = api.remember("Earns ninety.", key="pay", value="ninety", namespace="payroll")["memory"]["id"]
+    child = api.remember("Can afford the gold plan.", derived_from=[parent])["memory"]["id"]
+    api.remember("Earns forty.", key="pay", value="forty", namespace="payroll")
+    [item] = api.conflicts()
+    url = page_url(Conflict, "change", item["id"])
+    assert all(expected in client.get(url).text for expected in ("ninety", "Replaced by", "forty", "Still true"))
+
+    limited = signed_in(new_operator(api.tenant, "operator", ["default"]))
+    pages = limited.get(url).text + limited.get(page_url(MemoryRecord, "change", child)).text
+    assert [word for word in ("ninety", "forty", "payroll", parent) if word in pages] == []
+    decide(limited, item["id"], "keep_existing")
     assert api.conflicts() == []
