@@ -46,10 +46,13 @@ def sign_in(client: httpx.Client, product: Product) -> None:
 
 
 def pages(client: httpx.Client) -> Iterator[str]:
-    sidebar = client.get("/admin/").text.partition('id="nav-sidebar-apps"')[2].partition("<nav")[0]
+    dashboard = client.get("/admin/").text
+    periods = re.findall(r'href="(\?period=[^"]*)"', dashboard)
+    sidebar = dashboard.partition('id="nav-sidebar-apps"')[2].partition("<nav")[0]
     links = [html.unescape(link) for link in re.findall(r'href="(/admin/[^"]*)"', sidebar)]
     memories = next(link for link in links if link.endswith("/memoryrecord/"))
     yield from dict.fromkeys(links)
+    yield from (f"/admin/{period}" for period in periods)
     yield from (f"{memories}?{query}" for query in MEMORY_QUERIES)
 
 

@@ -26,7 +26,9 @@ class Job(OwnedRow):
     """One write: what went in, what was decided and why, and how long each stage took."""
 
     # An operation has neither a user nor a namespace.
-    namespace = models.ForeignKey(Namespace, models.CASCADE, null=True, related_name="+", db_index=False)
+    namespace = models.ForeignKey(
+        Namespace, models.CASCADE, null=True, related_name="+", db_index=False, verbose_name=_("namespace")
+    )
     kind = models.CharField(_("kind"), max_length=16, choices=JobKind)
     status = models.CharField(_("status"), max_length=16, choices=JobStatus, default=JobStatus.PENDING)
     actor_name = models.CharField(_("actor"), max_length=150)
@@ -45,6 +47,7 @@ class Job(OwnedRow):
         verbose_name_plural = _("jobs")
         indexes = [
             models.Index(fields=["tenant", "id"], name="job_by_tenant"),
+            models.Index(fields=["tenant", "id"], condition=models.Q(status="failed"), name="failed_jobs"),
             models.Index(fields=["user", "id"], condition=models.Q(status="pending"), name="pending_jobs"),
         ]
 

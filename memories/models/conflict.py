@@ -18,7 +18,9 @@ class ConflictType(models.TextChoices):
 class Conflict(OwnedRow):
     """An item in the review queue."""
 
-    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="+", db_index=False)
+    namespace = models.ForeignKey(
+        Namespace, models.CASCADE, related_name="+", db_index=False, verbose_name=_("namespace")
+    )
     type = models.CharField(_("type"), max_length=16, choices=ConflictType)
     reason = models.CharField(_("reason"), max_length=32)
     memory = models.ForeignKey(MemoryRecord, models.CASCADE, related_name="conflicts")  # the one to decide on

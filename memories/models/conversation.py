@@ -12,7 +12,9 @@ class Session(TenantRow):
     """One conversation. It belongs to one user, namespace and agent for good."""
 
     user = models.ForeignKey(EndUser, models.CASCADE, related_name="+", db_index=False, verbose_name=_("person"))
-    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="+", db_index=False)
+    namespace = models.ForeignKey(
+        Namespace, models.CASCADE, related_name="+", db_index=False, verbose_name=_("namespace")
+    )
     external_id = models.CharField(_("session id"), max_length=IDENTIFIER_LENGTH)
     agent_id = models.CharField(_("agent"), max_length=IDENTIFIER_LENGTH, blank=True)
     next_position = models.PositiveIntegerField(_("messages"), default=0)

@@ -60,7 +60,9 @@ def has_status(status: str, now: datetime) -> models.Q:
 class MemoryRecord(OwnedRow):
     """One statement, with whose it is, how sure it is and when it held."""
 
-    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="+", db_index=False)
+    namespace = models.ForeignKey(
+        Namespace, models.CASCADE, related_name="+", db_index=False, verbose_name=_("namespace")
+    )
     scope = models.CharField(_("scope"), max_length=16, choices=MemoryScope, default=MemoryScope.USER)
     session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="memories")
     agent_id = models.CharField(_("agent"), max_length=IDENTIFIER_LENGTH, blank=True)

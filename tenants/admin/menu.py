@@ -7,13 +7,14 @@ from django.db import models
 from django.urls import reverse
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from tenants.actors import Actor
 
 
 class Section(models.IntegerChoices):
-    MEMORY = 1, _("Memory")
+    MEMORY = 1, pgettext_lazy("menu section", "Memory")
     ACTIVITY = 2, _("Activity")
     SETTINGS = 3, _("Settings")
 

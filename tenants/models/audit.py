@@ -22,4 +22,7 @@ class AuditEvent(TenantRow):
     class Meta:
         verbose_name = _("audit event")
         verbose_name_plural = _("audit log")
-        indexes = [models.Index(fields=["tenant", "id"], name="audit_by_tenant")]
+        indexes = [
+            models.Index(fields=["tenant", "id"], name="audit_by_tenant"),
+            models.Index(fields=["account_id", "id"], name="audit_by_account"),
+        ]

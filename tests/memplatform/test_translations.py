@@ -2,8 +2,11 @@ import gettext
 import io
 import re
 
+from django.contrib.admin.utils import label_for_field
 from django.test import Client
+from django.utils import translation
 
+from tenants.admin.site import site
 from tests import catalogue
 from tests.support import Api
 
@@ -35,3 +38,13 @@ def test_the_admin_follows_the_browsers_language_and_the_api_stays_english(tenan
     chinese = {"Accept-Language": "zh-CN"}
     assert "欢迎回到" in Client().get("/admin/login/", headers=chinese).text
     assert "required" in Api.root_of(tenant).request("POST", "search/", {}, chinese).text
+
+
+def test_no_column_is_headed_by_an_unmarked_name():
+    with translation.override("zh-hans"):
+        headings = [
+            str(label_for_field(column, model, page))
+            for model, page in site._registry.items()
+            for column in page.list_display
+        ]
+    assert [heading for heading in headings if heading.isascii()] == []
