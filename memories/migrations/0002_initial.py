@@ -15,7 +15,11 @@ class Migration(migrations.Migration):
             model_name="conflict",
             name="namespace",
             field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.namespace"
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.namespace",
+                verbose_name="namespace",
             ),
         ),
         migrations.AddField(
@@ -177,6 +181,7 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="+",
                 to="tenants.namespace",
+                verbose_name="namespace",
             ),
         ),
         migrations.AddField(
@@ -223,7 +228,11 @@ class Migration(migrations.Migration):
             model_name="memoryrecord",
             name="namespace",
             field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.namespace"
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.namespace",
+                verbose_name="namespace",
             ),
         ),
         migrations.AddField(
@@ -432,7 +441,11 @@ class Migration(migrations.Migration):
             model_name="session",
             name="namespace",
             field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.namespace"
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tenants.namespace",
+                verbose_name="namespace",
             ),
         ),
         migrations.AddField(
@@ -586,6 +599,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="job",
             index=models.Index(fields=["tenant", "id"], name="job_by_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(condition=models.Q(("status", "failed")), fields=["tenant", "id"], name="failed_jobs"),
         ),
         migrations.AddIndex(
             model_name="job",

@@ -541,6 +541,10 @@ class Migration(migrations.Migration):
             model_name="auditevent",
             index=models.Index(fields=["tenant", "id"], name="audit_by_tenant"),
         ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(fields=["account_id", "id"], name="audit_by_account"),
+        ),
         migrations.AlterUniqueTogether(
             name="tenantgrant",
             unique_together={("user", "permission", "content_object")},
