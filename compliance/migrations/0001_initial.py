@@ -82,4 +82,75 @@ class Migration(migrations.Migration):
                 ("data", models.BinaryField()),
             ],
         ),
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("requested_by", models.CharField(max_length=150, verbose_name="requested by")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="requested")),
+                ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
+                ("format", models.CharField(max_length=16, verbose_name="format")),
+                ("encoding", models.CharField(blank=True, max_length=64, verbose_name="encoding")),
+                ("numbered_by", models.CharField(default="line", max_length=8)),
+                ("unknown_columns", models.JSONField(default=list)),
+                ("ignored_columns", models.JSONField(default=list)),
+                ("total", models.PositiveIntegerField(default=0, verbose_name="rows")),
+                ("counts", models.JSONField(default=dict, verbose_name="outcomes")),
+                ("actor_kind", models.CharField(max_length=16)),
+                ("account_id", models.UUIDField(null=True)),
+                ("alive_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "verbose_name": "import",
+                "verbose_name_plural": "imports",
+            },
+        ),
+        migrations.CreateModel(
+            name="ImportMark",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("digest", models.CharField(max_length=32)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ImportProblem",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("row", models.PositiveIntegerField(verbose_name="row")),
+                ("field", models.CharField(blank=True, max_length=100, verbose_name="field")),
+                ("cause", models.TextField(verbose_name="cause")),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="WaitingRow",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tenants.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("position", models.PositiveIntegerField()),
+                ("number", models.PositiveIntegerField()),
+                ("fields", models.JSONField()),
+            ],
+        ),
     ]
