@@ -12,3 +12,4 @@ class ComplianceConfig(AppConfig):
     def ready(self) -> None:
         autodiscover_modules("personal_data")
         import_module("compliance.export.expiry")  # It listens for erasures.
+        import_module("compliance.importing.erasing")

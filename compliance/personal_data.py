@@ -1,5 +1,5 @@
 from compliance.inventory import declare, declare_impersonal
-from compliance.models import Erasure, Export, ExportChunk
+from compliance.models import Erasure, Export, ExportChunk, Import, ImportMark, ImportProblem, WaitingRow
 from memories import models as memories
 from tenants import models as tenants
 
@@ -98,6 +98,17 @@ declare(
     plain="user job requested_by created_at finished_at whole_tenant expires_at counts size sha256",
 )
 declare(ExportChunk, "export_chunks", exported=False, personal="data", plain="user export offset")
+declare(
+    Import,
+    "imports",
+    owner=None,
+    exported=False,
+    plain="""job requested_by created_at finished_at format encoding numbered_by unknown_columns ignored_columns total
+    counts actor_kind account_id alive_at""",
+)
+declare(ImportProblem, "import_problems", owner=None, exported=False, plain="batch row field cause")
+declare(WaitingRow, "rows_waiting_for_import", exported=False, personal="fields", plain="batch user position number")
+declare(ImportMark, "import_marks", exported=False, personal="digest", plain="user")
 
 # What is left as proof: codes, counts, internal ids and keyed digests.
 declare(

@@ -98,7 +98,7 @@ def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) ->
             external_id=message.external_id or "",
             role=message.role,
             name=screen_text(message.name or "")[:255],
-            content=_screened_content(message, previous),
+            content=screened_content(message, previous),
             tool_calls=screen_json(message.tool_calls or []),
             tool_call_id=message.tool_call_id or "",
             run_id=run_id,
@@ -129,7 +129,7 @@ def _resent(tail: list[Message], rows: list[Message]) -> list[Message]:
     return next((tail[-size:] for size in range(len(tail), 1, -1) if stored[-size:] == sent[:size]), [])
 
 
-def _screened_content(message: IncomingMessage, previous: Message | None) -> str:
+def screened_content(message: IncomingMessage, previous: Message | None) -> str:
     text = redact(message_text(message.content))
     was_asked = previous is not None and previous.role == Role.ASSISTANT and asks_for_secret(previous.content)
     return redact_answer(text) if message.role == Role.USER and was_asked else text

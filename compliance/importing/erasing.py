@@ -1,0 +1,19 @@
+"""An erasure reaches the rows that still wait, so that no import brings back what it removed."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from compliance.erasure.purging import count_deleted
+from compliance.erasure.targets import Target
+from compliance.models import ErasureScope, WaitingRow
+from compliance.signals import erasure_requested
+
+
+@receiver(erasure_requested)
+def drop_waiting_rows(*, target: Target, **signal: Any) -> dict[str, int]:
+    """Any of the owner's rows may repeat an erased session or memory, so they all go."""
+    if target.id is None:
+        return {}
+    rows = WaitingRow.objects.all()
+    return count_deleted((rows if target.scope == ErasureScope.TENANT else rows.filter(user=target.owner)).delete())
