@@ -4,6 +4,7 @@
 """
 
 import io
+import tomllib
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from django.utils.translation.template import templatize
 ROOT = Path(__file__).parent.parent
 PO = ROOT / "memplatform/locale/zh_Hans/LC_MESSAGES/django.po"
 MO = PO.with_suffix(".mo")
-SOURCES = ("memplatform", "tenants", "memories", "evaluation", "templates")
+WHEEL = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
+SOURCES = (*WHEEL["packages"], "templates")
 UNUSED = {"contrib", "unfold_crispy"}  # parts of the theme
 KEYWORDS = DEFAULT_KEYWORDS | {
     "gettext_noop": None,

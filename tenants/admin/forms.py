@@ -30,7 +30,7 @@ class IdentifierField(forms.CharField):
             raise forms.ValidationError(_("This must not hold control characters."))
 
 
-class PolicyForm(forms.ModelForm):  # type: ignore[type-arg]
+class PolicyForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
