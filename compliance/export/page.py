@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from html import escape
-from itertools import groupby
 from typing import Any
 
 from django.db.models import QuerySet
@@ -42,12 +41,14 @@ def page(rows: Rows, counts: Mapping[str, int], now: datetime) -> Iterator[str]:
     yield f"<p>Made at {_text(now)}. All times are UTC. 导出于 {_text(now)}，时间均为 UTC。</p>\n"
     if not any(counts.values()):
         yield "<p>Nothing is held about this person. 没有保存此人的任何数据。</p>\n"
-    for person in streamed(rows["people"]):
-        yield f"<h2>{_text(person.external_id)}</h2>\n"
+    for person, user_id in streamed(rows["people"], "id", "external_id"):
+        yield f"<h2>{_text(user_id)}</h2>\n"
         yield from _table("Memories · 记忆", MEMORY_HEADINGS, _memories(rows["memories"].filter(user=person), labels))
-        yield from _conversations(rows["messages"].filter(user=person), labels)
-        state = rows["state"].filter(user=person).values_list("value", "key", "session__external_id")
-        yield from _table("Working state · 会话状态", STATE_HEADINGS, streamed(state))
+        for session, session_id in streamed(rows["sessions"].filter(user=person), "id", "external_id"):
+            turns = _turns(rows["messages"].filter(session=session), labels)
+            yield from _table(f"Conversation · 对话: {session_id}", MESSAGE_HEADINGS, turns)
+        state = streamed(rows["state"].filter(user=person), "value", "key", "session__external_id")
+        yield from _table("Working state · 会话状态", STATE_HEADINGS, state)
     shared = _memories(rows["memories"].filter(user=None), labels)
     yield from _table("Shared knowledge · 共享知识", MEMORY_HEADINGS, shared, level=2)
     files = ((data_path(name), count) for name, count in counts.items())
@@ -67,17 +68,13 @@ def _labels() -> dict[str, str]:
 
 
 def _memories(memories: QuerySet[MemoryRecord], labels: Mapping[str, str]) -> Iterator[tuple[Any, ...]]:
-    columns = memories.values_list("content", "status", "source", "valid_from", "valid_to")
-    for content, status, source, *period in streamed(columns):
+    for content, status, source, *period in streamed(memories, "content", "status", "source", "valid_from", "valid_to"):
         yield content, labels[status], labels[source], *period
 
 
-def _conversations(messages: QuerySet[Any], labels: Mapping[str, str]) -> Iterator[str]:
-    in_order = messages.order_by("session", "position")
-    turns = streamed(in_order.values_list("session__external_id", "content", "tool_calls", "role", "created_at"))
-    for session_id, said in groupby(turns, lambda turn: turn[0]):
-        lines = ((content or calls or "", labels[role], at) for _, content, calls, role, at in said)
-        yield from _table(f"Conversation · 对话: {session_id}", MESSAGE_HEADINGS, lines)
+def _turns(messages: QuerySet[Any], labels: Mapping[str, str]) -> Iterator[tuple[Any, ...]]:
+    for content, calls, role, at in streamed(messages, "content", "tool_calls", "role", "created_at"):
+        yield content or calls or "", labels[role], at
 
 
 def _table(title: str, headings: Iterable[str], lines: Iterable[Iterable[Any]], level: int = 3) -> Iterator[str]:

@@ -10,7 +10,7 @@ from compliance.inventory import STORES, Store
 from compliance.models import Export
 from tenants.models import EndUser
 
-ROWS_PER_FETCH = 100
+ROWS_PER_FETCH = 200
 
 
 def exported_stores() -> list[Store]:
@@ -18,7 +18,7 @@ def exported_stores() -> list[Store]:
 
 
 def select_rows(export: Export) -> Rows:
-    """By store. An owner's rows are together, in the order of their making."""
+    """By store, in the inventory's order."""
     rows: Rows = {}
     for store in reversed(exported_stores()):
         if export.whole_tenant:
@@ -27,12 +27,17 @@ def select_rows(export: Export) -> Rows:
             chosen = store.of_tenant().none()
         else:
             chosen = store.of_user(export.user_id) if store.owner else _referred_to(store, rows)
-        rows[store.name] = chosen.order_by(store.owner or "pk", "pk")
+        rows[store.name] = chosen
     return dict(reversed(rows.items()))
 
 
-def streamed(rows: QuerySet[Any]) -> Iterator[Any]:
-    return rows.iterator(chunk_size=ROWS_PER_FETCH)
+def streamed(rows: QuerySet[Any], *columns: str) -> Iterator[tuple[Any, ...]]:
+    """In the order of their making, a page at a time. With server-side cursors off, `iterator()` would load all."""
+    ordered = rows.order_by("pk").values_list("pk", *columns)
+    page = list(ordered[:ROWS_PER_FETCH])
+    while page:
+        yield from (row[1:] for row in page)
+        page = list(ordered.filter(pk__gt=page[-1][0])[:ROWS_PER_FETCH]) if len(page) == ROWS_PER_FETCH else []
 
 
 def _of_the_living(store: Store) -> QuerySet[Any]:

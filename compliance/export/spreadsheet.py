@@ -37,7 +37,7 @@ def as_text(text: str) -> str:
 
 def spreadsheet(memories: QuerySet[MemoryRecord]) -> Iterator[str]:
     yield BOM + _line(COLUMNS)
-    for row in streamed(memories.values_list(*COLUMNS.values())):
+    for row in streamed(memories, *COLUMNS.values()):
         yield _line(_cell(name, value) for name, value in zip(COLUMNS, row, strict=True))
 
 

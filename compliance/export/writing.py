@@ -51,8 +51,8 @@ def _add(archive: ZipFile, path: str, pieces: Iterable[str]) -> dict[str, Any]:
 
 def _json_lines(rows: QuerySet[Any]) -> Iterator[str]:
     names = [field.name for field in rows.model._meta.fields if field.name != "tenant"]
-    for row in streamed(rows.values(*names)):
-        line = json.dumps(row, ensure_ascii=False, default=_as_text)
+    for row in streamed(rows, *names):
+        line = json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False, default=_as_text)
         # JSON allows these raw, but many readers of lines break at them.
         yield line.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n"
 
