@@ -88,17 +88,17 @@ def removed_values(owner_id: UUID) -> list[Fingerprint]:
     )
 
 
-def holders_of(value: str, *, owner_id: UUID, at: datetime) -> list[Holder]:
-    """The records that held at that time and speak of this value: for their sake it may be said."""
+def holders_of(*values: str, owner_id: UUID, at: datetime) -> list[Holder]:
+    """The records that held at that time and speak of one of these values: for their sake it may be said."""
     rows = select_values(
         f"""SELECT id, slot, negated, content, entity, key, coalesce(value::text, 'null') FROM {_MEMORIES}
         WHERE {_OWNED_OR_SHARED} AND status = ANY(%(held)s) AND kind <> '{Kind.SUMMARY}' AND NOT merged
             AND (valid_to IS NULL OR valid_to > %(at)s) AND (expires_at IS NULL OR expires_at > %(at)s)
-            AND strpos(upper(content), upper(%(value)s)) > 0
+            AND EXISTS (SELECT FROM unnest(%(values)s::text[]) said WHERE strpos(upper(content), upper(said)) > 0)
         LIMIT {MOST_FACTS_CHECKED}""",
         owner=owner_id,
         held=[*STANDING, Status.SUPERSEDED],
-        value=value,
+        values=list(values),
         at=at,
     )
     return [Holder._make([*columns, json.loads(stored)]) for *columns, stored in rows]
