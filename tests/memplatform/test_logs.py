@@ -1,0 +1,41 @@
+import logging
+
+import pytest
+from celery import Celery
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from memories.api import search
+
+WORDS = "zq-marker-77"
+
+
+def crash(**_):
+    try:
+        int(WORDS)
+    except ValueError as error:
+        raise KeyError(WORDS) from error
+
+
+@pytest.fixture
+def log(caplog):
+    caplog.handler.setFormatter(import_string(settings.LOGGING["formatters"]["plain"]["class"])())
+    caplog.set_level(logging.ERROR)
+    return caplog
+
+
+def test_a_crashed_request_logs_where_and_not_what(api, log, monkeypatch):
+    monkeypatch.setattr(search, "search", crash)
+
+    with pytest.raises(KeyError):
+        api.search("bees")
+
+    assert all(part in log.text for part in ("ValueError", "KeyError", "in crash"))
+    assert WORDS not in log.text
+
+
+def test_a_crashed_task_logs_where_and_not_what(log):
+    Celery(set_as_current=False).task(crash, shared=False).apply()
+
+    assert "KeyError" in log.text
+    assert WORDS not in log.text
