@@ -101,6 +101,7 @@ class Migration(migrations.Migration):
                 ("ignored_columns", models.JSONField(default=list)),
                 ("total", models.PositiveIntegerField(default=0, verbose_name="rows")),
                 ("counts", models.JSONField(default=dict, verbose_name="outcomes")),
+                ("warnings", models.JSONField(default=list)),
                 ("actor_kind", models.CharField(max_length=16)),
                 ("account_id", models.UUIDField(null=True)),
                 ("alive_at", models.DateTimeField(null=True)),
