@@ -4,9 +4,11 @@ from datetime import timedelta
 
 from compliance.archive.lineage import lineage
 from compliance.archive.run import AlreadyThere, Run
-from memories.language.secrets import asks_for_secret, redact_answer
-from memories.models import Message, Role, Session, StateEntry, SummaryLine
+from memories.language.personal.policy import find
+from memories.models import Message, Session, StateEntry, SummaryLine
+from memories.retrieval.privacy import current_policy
 from memories.services.changes import Changes
+from memories.services.messages import IncomingMessage, screened_content
 from memories.services.screening import screen_json, screen_text
 from tenants.errors import Invalid
 from tenants.models import IDENTIFIER_LENGTH
@@ -34,9 +36,10 @@ def add_message(run: Run, changes: Changes, message: Message) -> None:
     content = _screened(message)
     if content != message.content:
         run.redacted.add(lineage(message.id))
-        run.note("Messages in which a secret was redacted")
+        run.note("Messages in which a secret or personal data was redacted")
     message.content, message.name = content, screen_text(message.name)[:IDENTIFIER_LENGTH]
     message.tool_calls, message.metadata = screen_json(message.tool_calls), screen_json(message.metadata)
+    message.held |= bool(find(content, current_policy().reviewed))
     message.received_at = min(message.received_at, changes.now)
     message.save(force_insert=True)
     if message.position >= session.next_position:
@@ -45,18 +48,16 @@ def add_message(run: Run, changes: Changes, message: Message) -> None:
 
 
 def _screened(message: Message) -> str:
-    content = screen_text(message.content)
-    if message.role != Role.USER:
-        return content
-    before = Message.objects.filter(session=message.session_id, position=message.position - 1, role=Role.ASSISTANT)
-    was_asked = any(map(asks_for_secret, before.values_list("content", flat=True)))
-    return redact_answer(content) if was_asked else content
+    previous = Message.objects.filter(session=message.session_id, position=message.position - 1).first()
+    return screened_content(IncomingMessage(role=message.role, content=message.content), previous)
 
 
 def add_state(run: Run, changes: Changes, entry: StateEntry) -> None:
     if StateEntry.objects.filter(session=entry.session, key=entry.key).exists():
         raise AlreadyThere
-    (entry.value,) = screen_json({entry.key: entry.value}).values()
+    [(key, entry.value)] = screen_json({entry.key: entry.value}).items()
+    if key != entry.key:
+        raise Invalid("A key is kept as it is, so it must hold no secret or personal data.", field="key")
     entry.save(force_insert=True)
     Session.objects.filter(id=entry.session_id, state_version__lt=entry.version).update(state_version=entry.version)
 

@@ -1,12 +1,13 @@
 """An archive's people and namespaces are matched by name. Each function says whether it made a new one."""
 
 from compliance.archive.run import Run
+from memories.services.opting_out import lock_user_to_store
 from tenants.errors import Invalid
 from tenants.models import EndUser, Namespace
 from tenants.rights import Scope
 from tenants.services.audit import audit
 from tenants.services.namespaces import MOST_DAYS, POLICY_FIELDS, namespace_for_write, set_policy
-from tenants.services.owners import find_user, lock_user
+from tenants.services.owners import find_user
 
 
 def add_person(run: Run, person: EndUser) -> bool:
@@ -14,7 +15,7 @@ def add_person(run: Run, person: EndUser) -> bool:
     if not person.external_id:
         raise Invalid("A person needs a user_id.", field="external_id")
     is_new = find_user(actor=run.actor, user_id=person.external_id) is None
-    user = lock_user(actor=run.actor, user_id=person.external_id)
+    user = lock_user_to_store(actor=run.actor, user_id=person.external_id)
     if is_new:
         EndUser.objects.filter(id=user.id).update(created_at=min(person.created_at, user.created_at))
         audit(actor=run.actor, action="person.imported", target=user)

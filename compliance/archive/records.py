@@ -2,16 +2,24 @@
 
 from datetime import datetime
 
+from compliance.archive.format import digest_check
 from compliance.archive.lineage import lineage
 from compliance.archive.run import LeftOut, Run
 from memories.digests import digest
 from memories.language.echoes import is_distinctive
 from memories.models import STANDING, Fingerprint, MemoryRecord, MemoryScope, Status
-from memories.retrieval.masking import fact_of
+from memories.retrieval.attribution import fact_of
 from memories.services.changes import Changes
 from memories.services.proposals import LIST_SUFFIX
 from memories.services.reconciliation import reconcile
-from memories.services.screening import screen_json, screen_statement, screen_text
+from memories.services.screening import (
+    held_for,
+    require_something_left,
+    screen_json,
+    screen_reviewable,
+    screen_statement,
+    screen_text,
+)
 from memories.services.slots import (
     ENDED,
     assign_seat,
@@ -79,12 +87,16 @@ def _hold_to_the_actor(run: Run, record: MemoryRecord, now: datetime) -> None:
 
 
 def _needs_approval(run: Run, record: MemoryRecord) -> bool:
-    return record.namespace.requires_approval and not run.actor.can(Scope.REVIEW)
+    """A reviewer's import is their approval. Personal data passes only if this very tenant had let it through."""
+    if not run.actor.can(Scope.REVIEW):
+        return record.namespace.requires_approval or held_for(record) is not None
+    return run.archive.digest_check != digest_check() and held_for(record) is not None
 
 
 def _screen(record: MemoryRecord) -> None:
-    record.content, record.value = screen_statement(record.content, record.key, record.value)
-    record.entity, record.key = screen_text(record.entity), screen_text(record.key)
+    require_something_left(record.content, record.key, record.value)
+    record.content, record.value = screen_statement(record.content, record.key or record.entity, record.value)
+    record.entity, record.key = screen_reviewable(record.entity), screen_reviewable(record.key)
     record.tags, record.metadata = [screen_text(tag) for tag in record.tags], screen_json(record.metadata)
     if not record.content.strip():
         raise Invalid("There is no text to remember.", field="content")

@@ -13,6 +13,7 @@ from compliance.export.selection import streamed
 from memories.models import MemoryRecord
 
 BOM = "\ufeff"  # Excel reads Chinese as UTF-8 only with it.
+FLAGS = ("multi", "safety", "pinned")
 COLUMNS = {
     "id": "id",
     "user_id": "user__external_id",
@@ -20,7 +21,7 @@ COLUMNS = {
     "session_id": "session__external_id",
     **{name: name for name in ("content", "kind", "status", "scope", "entity", "key", "value", "negated", "source")},
     **{name: name for name in ("confidence", "importance", "stated_at", "valid_from", "valid_to", "expires_at")},
-    **{name: name for name in ("tags", "metadata")},
+    **{name: name for name in ("tags", "metadata", "agent_id", *FLAGS)},
 }
 NUMBERS = ("confidence", "importance")
 
@@ -46,7 +47,7 @@ def _cell(name: str, value: object) -> str:
         return ""
     if isinstance(value, datetime):
         return value.isoformat()
-    if name in (*NUMBERS, "id", "negated"):
+    if name in (*NUMBERS, *FLAGS, "id", "negated"):
         return str(value).lower()
     return as_text(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
