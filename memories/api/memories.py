@@ -20,6 +20,7 @@ from memories.api.fields import (
     TimeField,
 )
 from memories.api.presenting import MemorySerializer, memories_by_id, present_memories, presentable_memories
+from memories.api.problems import or_not_stored
 from memories.models import Kind, MemoryRecord, MemoryScope, Status, has_status
 from memories.retrieval.activity import trace_read
 from memories.rules.reconcile import Outcome
@@ -115,7 +116,7 @@ class MemoryList(ApiView):
     @extend_schema(
         operation_id="remember",
         request=StatementSerializer,
-        responses={200: RememberedSerializer, 201: RememberedSerializer},
+        responses={200: or_not_stored(RememberedSerializer), 201: RememberedSerializer},
     )
     def post(self, request: Request) -> Response:
         """Write a statement. It is reconciled with what is known, and searchable at once."""

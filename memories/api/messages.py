@@ -11,10 +11,12 @@ from memories.api.base import ApiView, PageQuerySerializer, page_of
 from memories.api.fields import AnyJsonField, IdentifierField, JsonObjectField, StrictSerializer, TextField, TimeField
 from memories.api.jobs import JobSerializer, present_job
 from memories.api.presenting import OptionalTextField
+from memories.api.problems import or_not_stored
 from memories.language.cleaning import message_text
 from memories.models import Job, JobStatus, Message, Role
 from memories.retrieval.activity import get_job
 from memories.retrieval.masking import masked_text, masks_of
+from memories.retrieval.tool_calls import served_calls
 from memories.services.idempotency import Receipt
 from memories.services.messages import IncomingMessage, add_messages
 from memories.services.owed import wait_until_settled
@@ -82,7 +84,7 @@ class MessageSerializer(serializers.Serializer[Any]):
     masked = serializers.BooleanField(
         source="served.masked", help_text="Words of a fact that no longer holds are hidden."
     )
-    tool_calls = serializers.ListField(child=JsonObjectField())
+    tool_calls = serializers.ListField(source="calls", child=JsonObjectField())
     tool_call_id = OptionalTextField()
     run_id = OptionalTextField()
     metadata = JsonObjectField()
@@ -107,13 +109,15 @@ class MessageList(ApiView):
             if "session_id" in self.query:
                 rows = rows.filter(session__external_id=self.query["session_id"])
             messages, following = self.page(rows, oldest_first=True)
-            masks = masks_of(messages)
+            masks, calls = masks_of(messages), served_calls(messages)
         for message in messages:
-            vars(message)["served"] = masked_text(message.content, masks[message.id])
+            vars(message).update(served=masked_text(message.content, masks[message.id]), calls=calls[message.id])
         return Response({"results": MessageSerializer(messages, many=True).data, "next": following})
 
     @extend_schema(
-        operation_id="add_messages", request=ConversationSerializer, responses={200: JobSerializer, 202: JobSerializer}
+        operation_id="add_messages",
+        request=ConversationSerializer,
+        responses={200: or_not_stored(JobSerializer), 202: JobSerializer},
     )
     def post(self, request: Request) -> Response:
         """Store messages, and learn from them in the background."""

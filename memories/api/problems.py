@@ -6,10 +6,11 @@ from typing import Any
 
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import exceptions, serializers
 from rest_framework.settings import api_settings
 
-from tenants.errors import Refusal
+from tenants.errors import NotStored, Refusal
 
 MOST_ERRORS = 20
 
@@ -28,6 +29,18 @@ class ProblemSerializer(serializers.Serializer[Any]):
     errors = FieldProblemSerializer(many=True)  # type: ignore[assignment]
 
 
+class NotStoredSerializer(serializers.Serializer[Any]):
+    stored = serializers.BooleanField(help_text="Always false.")
+    reason = serializers.CharField(help_text="`do_not_remember` or `personal_data`.")
+    detail = serializers.CharField()
+
+
+def or_not_stored(stored: type[serializers.Serializer[Any]]) -> PolymorphicProxySerializer:
+    """For the schema: a write's 200 may say that policy kept it out."""
+    name = f"{stored.__name__.removesuffix('Serializer')}OrNotStored"
+    return PolymorphicProxySerializer(name, [stored, NotStoredSerializer], resource_type_field_name=None)
+
+
 def problem(status: int, code: str, errors: list[tuple[str, str]]) -> JsonResponse:
     errors = errors[:MOST_ERRORS]
     document = {
@@ -42,6 +55,8 @@ def problem(status: int, code: str, errors: list[tuple[str, str]]) -> JsonRespon
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse | None:
+    if isinstance(error, NotStored):
+        return JsonResponse({"stored": False, "reason": error.code, "detail": error.detail})
     if isinstance(error, Refusal):
         return problem(error.status, error.code, [(error.field, error.detail)])
     if not isinstance(error, exceptions.APIException):

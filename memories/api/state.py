@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from memories.api.base import ApiView, PageQuerySerializer, page_of
 from memories.api.fields import AnyJsonField, IdentifierField, StrictSerializer
 from memories.api.namespaces import LARGEST_INTEGER
+from memories.api.problems import or_not_stored
 from memories.retrieval.state import get_state_entry, visible_state
 from memories.services.state import delete_state, put_state
 from tenants.rights import Scope
@@ -59,7 +60,9 @@ class StateList(ApiView):
             entries, following = self.page(rows, oldest_first=True)
         return Response({"results": StateEntrySerializer(entries, many=True).data, "next": following})
 
-    @extend_schema(operation_id="put_state", request=StateWriteSerializer, responses=StateEntrySerializer)
+    @extend_schema(
+        operation_id="put_state", request=StateWriteSerializer, responses=or_not_stored(StateEntrySerializer)
+    )
     def put(self, request: Request) -> Response:
         """Set a key. If `if_version` does not hold, the answer is 409 and nothing changes."""
         return Response(StateEntrySerializer(put_state(actor=self.actor, **self.body(StateWriteSerializer))).data)

@@ -6,12 +6,15 @@ from uuid import UUID
 from django.db import connection
 from django.db.models import QuerySet
 
+from memories.language.personal.policy import conceal, conceal_json
 from memories.models import Job, MemoryRecord, Trace, TraceKind
+from memories.retrieval.privacy import current_policy, owner_opted_out
 from tenants.actors import Actor
 from tenants.errors import NotFound
 from tenants.models import EndUser
 
 PLAYGROUND = "playground"
+WORDED_OPTIONS = ("session_id", "namespaces", "filters")
 
 
 def visible_jobs(actor: Actor) -> QuerySet[Job]:
@@ -51,8 +54,21 @@ def save_trace(actor: Actor, trace: Trace) -> Trace:
     """An operator who tries a question is not using the answer, so it reinforces nothing."""
     if actor.kind == "operator":
         trace.counted, trace.options[PLAYGROUND] = True, True
+    _screen(trace)
     trace.save(force_insert=True)
     return trace
+
+
+def _screen(trace: Trace) -> None:
+    """For a person who opted out, a trace keeps only which ids were served, and to whom."""
+    if owner_opted_out(trace.user_id):
+        trace.query = trace.prompt = ""
+        trace.options = {name: value for name, value in trace.options.items() if name not in WORDED_OPTIONS}
+        return
+    policy = current_policy()
+    trace.query, trace.prompt = conceal(trace.query, policy.restricted), conceal(trace.prompt, policy.redacted)
+    if "filters" in trace.options:
+        trace.options["filters"] = conceal_json(trace.options["filters"], policy.restricted)
 
 
 def trace_read(actor: Actor, owner_id: UUID | None, records: Iterable[MemoryRecord]) -> None:

@@ -5,40 +5,35 @@ Masks are worked out when a message is read, so they hold the moment a fact ends
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
 from django.utils import timezone
 
 from memories.digests import digest
-from memories.language.echoes import Fact, blank_recalled, find_by_length
+from memories.language.echoes import blank_recalled, find_by_length
 from memories.language.scripts import is_chinese
 from memories.language.terms import terms
 from memories.language.values import value_text
 from memories.models import Fingerprint, Kind, MemoryRecord, Message, Relation, Role, Status
-from memories.retrieval.mask_sources import (
-    Holder,
-    doubtful_spans,
-    holders_of,
-    removed_values,
-    stale_suspects,
-    supporting_spans,
-)
+from memories.retrieval.attribution import ECHO_WINDOW, unclaimed_echoes
+from memories.retrieval.mask_sources import doubtful_spans, holders_of, removed_values, stale_suspects
+from memories.retrieval.withholding import withheld_spans
 
 MARKERS = {
     "outdated": ("[outdated]", "[已过时]"),
     "removed": ("[removed]", "[已删除]"),
     "pending": ("[awaiting review]", "[待审核]"),
+    "held": ("[awaiting review]", "[待审核]"),
 }
-# An agent can repeat a removed fact for as long as its own window holds it.
-ECHO_WINDOW = timedelta(days=1)
 
 
 class Mask(NamedTuple):
     start: int
     end: int
     reason: str
+    memory_id: UUID | None = None
 
 
 class Masked(NamedTuple):
@@ -55,7 +50,7 @@ def masked_text(text: str, masks: Sequence[Mask], start: int = 0, end: int | Non
     kept: list[str] = []
     parts: list[str] = []
     at = start
-    for mask in sorted(masks):
+    for mask in sorted(masks, key=lambda mask: mask[:3]):
         if mask.end <= at or mask.start >= end:
             continue
         if mask.start >= at or not parts:
@@ -74,11 +69,9 @@ def masks_of(messages: Sequence[Message], *, as_of: datetime | None = None) -> d
     at = as_of or timezone.now()
     for message_id, mask in (*_own_words(messages, at), *_stale_echoes(messages, at), *_removed_echoes(messages)):
         masks[message_id].append(mask)
+    for message_id, start, end in withheld_spans(messages):
+        masks[message_id].append(Mask(start, end, "held"))
     return masks
-
-
-def fact_of(record: MemoryRecord | Holder) -> Fact:
-    return Fact(record.content, value_text(record.value), f"{record.entity} {record.key}")
 
 
 def _why_masked(record: MemoryRecord, at: datetime) -> str | None:
@@ -94,87 +87,50 @@ def _why_masked(record: MemoryRecord, at: datetime) -> str | None:
 
 def _own_words(messages: Sequence[Message], at: datetime) -> Iterator[tuple[UUID, Mask]]:
     for span, record in doubtful_spans(messages):
-        if reason := "removed" if span.relation == Relation.CORRECTED else _why_masked(record, at):
-            yield span.message_id, Mask(span.start, span.end, reason)
+        reason = "removed" if span.relation == Relation.CORRECTED else _why_masked(record, at)
+        if reason and not (reason == "outdated" and _is_true_denial(record, at)):
+            yield span.message_id, Mask(span.start, span.end, reason, record.id)
+
+
+def _is_true_denial(record: MemoryRecord, at: datetime) -> bool:
+    """With a home in Porto, "I don't live in Paris" takes no seat, and is true until Paris takes it."""
+    denies_one_value = record.negated and not record.multi and record.value is not None
+    if not (denies_one_value and record.user_id and record.status == Status.SUPERSEDED):
+        return False
+    holders = holders_of(value_text(record.value), owner_id=record.user_id, at=at)
+    never_held = record.valid_to == record.valid_from
+    return never_held and not any(holder.slot == record.slot and not holder.negated for holder in holders)
 
 
 def _stale_echoes(messages: Sequence[Message], at: datetime) -> Iterator[tuple[UUID, Mask]]:
     for record in stale_suspects(messages, at):
         if reason := _why_masked(record, at):
             for message, start, end in unclaimed_echoes(record, messages, removed=False, at=at):
-                yield message.id, Mask(start, end, reason)
+                yield message.id, Mask(start, end, reason, record.id)
 
 
 def _removed_echoes(messages: Sequence[Message]) -> Iterator[tuple[UUID, Mask]]:
     """Echoes that came after a removal, or that were imported again. Earlier ones were marked at the time."""
-    by_length: dict[int, dict[str, Fingerprint]] = defaultdict(dict)
-    for fingerprint in removed_values(messages[0].user_id):
-        by_length[fingerprint.value_length].setdefault(fingerprint.value_digest, fingerprint)
+    fingerprints = removed_values(messages[0].user_id)
     for message in messages:
-        for length, known in by_length.items():
-            wanted = {value for value, fingerprint in known.items() if _may_echo(message, fingerprint)}
-            if not wanted:
-                continue
-            for start, end in find_by_length(message.content, length, lambda text: digest(text) in wanted):  # noqa: B023
-                if not holders_of(message.content[start : start + length], owner_id=message.user_id, at=timezone.now()):
-                    yield message.id, Mask(start, end, "removed")
+        for mask in removed_in(message.content, message, fingerprints):
+            yield message.id, mask
+
+
+def removed_in(text: str, message: Message, fingerprints: Sequence[Fingerprint]) -> Iterator[Mask]:
+    """Where this part of a message holds a value that was removed, and that no other record holds."""
+    by_length: dict[int, dict[str, UUID]] = defaultdict(dict)
+    for fingerprint in fingerprints:
+        if _may_echo(message, fingerprint):
+            by_length[fingerprint.value_length][fingerprint.value_digest] = fingerprint.memory_id
+    for length, known in by_length.items():
+        for start, end in find_by_length(text, length, lambda words: digest(words) in known):  # noqa: B023
+            value = text[start : start + length]
+            if not holders_of(value, owner_id=message.user_id, at=timezone.now()):
+                yield Mask(start, end, "removed", known[digest(value.lower())])
 
 
 def _may_echo(message: Message, fingerprint: Fingerprint) -> bool:
     if message.role != Role.USER:
         return message.created_at <= fingerprint.removed_at + ECHO_WINDOW
     return fingerprint.user_id is not None and message.created_at <= fingerprint.removed_at < message.received_at
-
-
-def unclaimed_echoes(
-    record: MemoryRecord, messages: Sequence[Message], *, removed: bool, at: datetime | None = None
-) -> Iterator[tuple[Message, int, int]]:
-    """Where messages repeat a record, other than on behalf of a record that holds.
-
-    The user's own mention of a value needs a cue from the fact ("I live in Porto", not "Porto has fine bridges"),
-    unless they had the fact removed or say it in the same breath as the change.
-    """
-    fact = fact_of(record)
-    found = [(message, span) for message in messages if (span := fact.echoes(message.content, needs_cue=False))]
-    if not found:
-        return
-    holders = holders_of(fact.value or record.content, owner_id=found[0][0].user_id, at=at or timezone.now())
-    holders = [holder for holder in holders if holder.id != record.id]
-    if any(holder.slot == record.slot and not holder.negated for holder in holders if _same_value(holder, fact)):
-        return
-    others = [holder for holder in holders if holder.slot != record.slot]
-    holder_ids = {holder.id for holder in holders}
-    spans = supporting_spans([message for message, _ in found], [record.id, record.superseded_by_id, *holder_ids])
-    for message, echoes in found:
-        if record.user_id and message.namespace_id != record.namespace_id:
-            continue
-        own = [span for span in spans if span.message_id == message.id]
-        about_it = any(span.memory_id not in holder_ids for span in own)
-        if not about_it and _needs_cue(record, message, removed=removed, ambiguous=bool(holders)):
-            echoes = fact.echoes(message.content, needs_cue=True)
-        if not about_it and _is_rather_about(message, others, fact):
-            continue
-        for start, end in echoes:
-            if not any(span.memory_id in holder_ids and span.start <= start < span.end for span in own):
-                yield message, start, end
-
-
-def _same_value(record: Holder, fact: Fact) -> bool:
-    return value_text(record.value).lower() == fact.value.lower()
-
-
-def _needs_cue(record: MemoryRecord, message: Message, *, removed: bool, ambiguous: bool) -> bool:
-    if ambiguous:
-        return True
-    if removed:
-        return False
-    while_it_was_believed = record.stated_at <= message.created_at <= record.updated_at + ECHO_WINDOW
-    return message.role == Role.USER or not while_it_was_believed
-
-
-def _is_rather_about(message: Message, others: Sequence[Holder], fact: Fact) -> bool:
-    """With a sister who lives in Porto, "your sister's flat in Porto" is no echo of the user's own old home."""
-    said = set(terms(message.content))
-    return any(
-        (fact_of(other).cues - fact.cues) & said and not (fact.cues - fact_of(other).cues) & said for other in others
-    )

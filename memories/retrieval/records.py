@@ -1,17 +1,13 @@
 """Selectors for memories. Each starts from what the actor may see, so a hidden record is a missing one."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from memories.models import Conflict, ConflictType, Evidence, MemoryRecord, Message, Relation, Session, Status
+from memories.models import Conflict, ConflictType, MemoryRecord, Session, Status
 from tenants.actors import Actor
 from tenants.errors import NotFound
-from tenants.statements import limits_of, select_values, visible_sql
 
 DISPUTES = (ConflictType.CONTRADICTION, ConflictType.UNIQUENESS, ConflictType.APPROVAL)
 
@@ -51,32 +47,3 @@ def review_flags_sql(row: str) -> str:
 
 def session_name_sql(row: str) -> str:
     return f"(SELECT external_id FROM {Session._meta.db_table} WHERE id = {row}.session_id) AS session_name"
-
-
-@dataclass(frozen=True)
-class Quote:
-    message_id: UUID
-    external_id: str | None
-    session_id: str
-    start: int
-    end: int
-    quote: str
-
-
-def evidence_of(memory_ids: Iterable[UUID], *, actor: Actor) -> dict[UUID, list[Quote]]:
-    """What supports each record, oldest first. Words that were deleted or corrected away support nothing."""
-    rows = select_values(
-        f"""SELECT span.memory_id, message.id, message.external_id, {session_name_sql("message")},
-            span.start, span."end", substr(message.content, span.start + 1, span."end" - span.start)
-        FROM {Evidence._meta.db_table} span JOIN {Message._meta.db_table} message ON message.id = span.message_id
-        WHERE span.memory_id = ANY(%(ids)s) AND {visible_sql("message")}
-            AND span.relation IN ('{Relation.SUPPORTS}', '{Relation.SUMMARISED}')
-            AND (SELECT status FROM {MemoryRecord._meta.db_table} WHERE id = span.memory_id) <> '{Status.DELETED}'
-        ORDER BY message.created_at, span.id""",
-        ids=list(memory_ids),
-        **limits_of(actor),
-    )
-    quotes: dict[UUID, list[Quote]] = defaultdict(list)
-    for memory_id, message_id, external_id, session_id, start, end, text in rows:
-        quotes[memory_id].append(Quote(message_id, external_id or None, session_id, start, end, text))
-    return quotes

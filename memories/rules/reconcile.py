@@ -32,6 +32,12 @@ class Reason(StrEnum):
     SAFETY_FACT = "safety_fact"
     NEEDS_APPROVAL = "needs_approval"
     NOT_UNIQUE = "not_unique"
+    HOLDS_EMAIL = "holds_email"
+    HOLDS_PHONE = "holds_phone"
+    HOLDS_HEALTH = "holds_health"
+
+
+PERSONAL_DATA_REASONS = (Reason.HOLDS_EMAIL, Reason.HOLDS_PHONE, Reason.HOLDS_HEALTH)
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,7 @@ class Slot:
     removed: Claim | None = None  # the same statement, as of when it was last deleted, rejected or corrected away
     clash: Claim | None = None  # another entity's record with the same value, where values must be unique
     needs_approval: bool = False
+    personal_data: Reason | None = None  # what the statement holds that the tenant reviews
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,13 @@ class Decision:
 
 
 def decide(new: Claim, slot: Slot) -> Decision:
-    return _already_settled(new, slot) or _against_standing(new, slot)
+    decision = _already_settled(new, slot) or _against_standing(new, slot)
+    # History is served too, by `as_of`, so a late arrival cannot skip the review.
+    if slot.personal_data and decision.outcome == Outcome.HISTORICAL and not decision.same:
+        twin = next((old for old in slot.pending if old.says_the_same(new)), None)
+        reason = Reason.ALREADY_WAITING if twin else slot.personal_data
+        return Decision(Outcome.PENDING, reason, same=twin, rivals=decision.rivals)
+    return decision
 
 
 def rivals_of(new: Claim, standing: tuple[Claim, ...], *, multi: bool) -> tuple[Claim, ...]:
@@ -146,6 +159,6 @@ def _must_wait(new: Claim, slot: Slot, rivals: tuple[Claim, ...]) -> Decision | 
             return Decision(Outcome.PENDING, Reason.SAFETY_FACT, rivals=(old,))
     if slot.clash:
         return Decision(Outcome.PENDING, Reason.NOT_UNIQUE, rivals=(slot.clash,))
-    if slot.needs_approval:
-        return Decision(Outcome.PENDING, Reason.NEEDS_APPROVAL, rivals=rivals[:1])
+    if slot.personal_data or slot.needs_approval:
+        return Decision(Outcome.PENDING, slot.personal_data or Reason.NEEDS_APPROVAL, rivals=rivals[:1])
     return None

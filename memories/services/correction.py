@@ -10,14 +10,21 @@ from django.db.models import Q
 
 from memories.language.builtin import read_statement
 from memories.language.echoes import Fact
-from memories.language.values import normal_key, value_text
+from memories.language.values import normal_key, normal_value, value_text
 from memories.models import STANDING, ConflictType, MemoryRecord, Relation, Revision, Status
 from memories.services.changes import Changes, changing_memory
 from memories.services.proposals import LIST_SUFFIX, adopt_slot
 from memories.services.queue import DOUBTS, close_conflicts, flag_dependants, open_conflict
 from memories.services.removal import leave_fingerprint
-from memories.services.screening import screen_json, screen_statement, screen_text
-from memories.services.slots import assign_seat, find_clash, fingerprint_of, is_many_valued, slot_mates
+from memories.services.screening import held_for, is_redacted_away, screen_json, screen_reviewable, screen_statement
+from memories.services.slots import (
+    assign_seat,
+    comparable_value,
+    find_clash,
+    fingerprint_of,
+    is_many_valued,
+    slot_mates,
+)
 from memories.services.transitions import expire_overdue
 from tenants.actors import Actor
 from tenants.errors import Invalid, WrongState
@@ -44,6 +51,8 @@ def correct(changes: Changes, record: MemoryRecord, fields: Mapping[str, Any]) -
     means_otherwise = fingerprint_of(record) != fingerprint_of(before)
     if means_otherwise or (before.safety and not record.safety):
         _require_reviewer_where_it_matters(changes.actor, before)
+    if record.status != Status.PENDING and _adds_held_data(before, record):
+        changes.actor.require(Scope.REVIEW)
     if means_otherwise:
         _withdraw_old_meaning(changes, before, record)
     Revision.objects.create(
@@ -92,26 +101,42 @@ def _require_reviewer_where_it_matters(actor: Actor, record: MemoryRecord) -> No
         actor.require(Scope.REVIEW)
 
 
+def _adds_held_data(before: MemoryRecord, record: MemoryRecord) -> bool:
+    return any(getattr(record, name) != getattr(before, name) for name in MEANING) and held_for(record) is not None
+
+
 def _apply(record: MemoryRecord, fields: Mapping[str, Any]) -> None:
-    old_content, old_value = record.content, value_text(record.value)
+    old_content, old_value, was_negated = record.content, value_text(record.value), record.negated
     for name, value in fields.items():
-        setattr(record, name, value if name in ("content", "value") else screen_json(value))
-    record.content, record.value = screen_statement(record.content, record.key, record.value)
+        screen = screen_reviewable if name in ("entity", "key") else screen_json
+        setattr(record, name, value if name in ("content", "value") else screen(value))
+    if fields.keys() & MEANING:  # Otherwise a policy that is newer than the record would reword it.
+        if is_redacted_away(record.content, fields.get("key", record.key), record.value):
+            raise Invalid("This is personal data that the tenant's policy redacts.", field="content")
+        record.content, record.value = screen_statement(record.content, record.key or record.entity, record.value)
     if not record.content.strip():
         raise Invalid("There is no text to remember.", field="content")
     if "key" in fields:
         record.multi = bool(record.key) and is_many_valued(record.namespace, record.key, if_new=False)
-    if "content" not in fields and "value" in fields and old_value:
-        record.content = _with_new_value(record.content, old_value, value_text(record.value))
+    if record.negated != was_negated and "content" not in fields:
+        raise Invalid("The sentence would say the opposite of its slot. Give the new sentence too.", field="content")
+    if "content" not in fields and old_value and value_text(record.value) not in ("", old_value):
+        record.content = _with_new_value(record, old_value)
     elif record.content != old_content and not fields.keys() & {"entity", "key", "value", "negated"}:
         _follow_content(record, old_content)
     assign_seat(record)
 
 
-def _with_new_value(content: str, old: str, new: str) -> str:
-    for start, end in reversed(Fact(content, old).echoes(content, needs_cue=False)):
+def _with_new_value(record: MemoryRecord, old: str) -> str:
+    content, new = record.content, value_text(record.value)
+    places = Fact(content, old).echoes(content, needs_cue=False)
+    if not places and record.key and normal_value(old, multi=record.multi) != comparable_value(record):
+        # The sentence says the old value in other words, which must not be served beside the new one.
+        subject = f"{record.entity} {record.key.replace('_', ' ')}".strip()
+        content = f"{subject} {'≠' if record.negated else '='} {new}"
+    for start, end in reversed(places):
         content = content[:start] + new + content[end:]
-    return screen_text(content)
+    return screen_reviewable(content)
 
 
 def _follow_content(record: MemoryRecord, old_content: str) -> None:

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from memories.models import STANDING, ConflictType, MemoryRecord, Status
+from memories.retrieval.privacy import owner_opted_out
 from memories.rules.belief import FADED_IMPORTANCE, after_feedback
 from memories.services.changes import Changes, changing_memory
 from memories.services.queue import close_conflicts, open_conflict
@@ -57,7 +58,7 @@ def give_feedback(*, actor: Actor, memory_id: UUID, helpful: bool, comment: str 
         if not helpful:
             conflict = open_conflict(changes, record, ConflictType.FEEDBACK, "reported_wrong")
             # Words about one person must not end up on a row that has no owner to be erased with.
-            if comment and record.user_id:
+            if comment and record.user_id and not owner_opted_out(record.user_id):
                 conflict.comment = screen_text(comment)
                 conflict.save(update_fields=["comment"])
     return record

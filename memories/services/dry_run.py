@@ -15,7 +15,7 @@ from memories.services.changes import Changes
 from memories.services.learning import Reading, apply_reading, get_extractor, known_facts
 from memories.services.messages import IncomingMessage, add_messages
 from memories.services.proposals import propose
-from memories.services.screening import screen_text
+from memories.services.screening import screen_reviewable, screen_text
 from tenants.actors import Actor
 from tenants.models import DEFAULT_NAMESPACE
 from tenants.rights import Scope
@@ -52,10 +52,10 @@ def dry_run(
     """The text is taken as the first message of a new session. Call it outside any transaction."""
     actor.require(Scope.READ)
     said = message_text(text)
-    stored_text = screen_text(said)
     with tenant_scope(actor.tenant_id):
+        stored_text, name = screen_reviewable(said), screen_text(speaker)
         known = _known(actor, user_id, namespace)
-    turn = Turn(Role.USER, blank_recalled(stored_text), timezone.now(), screen_text(speaker))
+    turn = Turn(Role.USER, blank_recalled(stored_text), timezone.now(), name)
     extractor = get_extractor()
     extraction = extractor.extract(Batch((turn,), known=known))
 

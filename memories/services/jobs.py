@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from memories.models import Job, JobKind, JobStatus, OwedJob
+from memories.retrieval.privacy import owner_opted_out
 from memories.services.changes import changing
 from memories.services.indexing import index_messages
 from memories.services.learning import apply_reading, read_messages
@@ -104,6 +105,10 @@ def _learn(job: Job) -> bool:
     with changing(actor, job.user_id) as changes:
         if not _pending().filter(id=job.id).exists():
             return False
+        if owner_opted_out(job.user_id):
+            # A request to forget is still honoured.
+            reading.extraction.candidates, reading.extraction.dropped = [], []
+            warnings.append("Nothing was learned: this person asked not to be remembered.")
         with watch.stage("reconcile"):
             job.decisions = apply_reading(changes, reading)
         with watch.stage("summarise"):

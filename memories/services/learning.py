@@ -20,6 +20,7 @@ from memories.services.changes import Changes
 from memories.services.forgetting import forget
 from memories.services.proposals import LIST_SUFFIX, propose
 from memories.services.reconciliation import MessageSpan, reconcile
+from memories.services.screening import held_for, is_redacted_away
 from tenants.scope import tenant_scope
 
 CONTEXT_MESSAGES = 6
@@ -108,8 +109,13 @@ def apply_reading(changes: Changes, reading: Reading) -> list[dict[str, Any]]:
         if isinstance(proposal, Forget):
             decisions += forget(changes, proposal, message)
             continue
+        if is_redacted_away(proposal.content, proposal.key, proposal.value):
+            decisions.append(_skipped(reading, Dropped("personal_data", said)))
+            continue
         spans_said_first = sorted(proposal.evidence, key=lambda span: span != said)
         record = propose(changes.actor, proposal, message, message.session)
+        if not message.held and held_for(record):  # Its slot tells what its words did not.
+            Message.objects.filter(id=message.id).update(held=True)
         decisions.append(reconcile(changes, record, spans=[reading.locate(s) for s in spans_said_first]).as_decision())
     return decisions
 

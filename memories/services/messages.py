@@ -8,15 +8,22 @@ from typing import Any
 from django.utils import timezone
 
 from memories.language.cleaning import message_text
+from memories.language.personal.policy import conceal_json, find
 from memories.language.secrets import asks_for_secret, redact, redact_answer
 from memories.models import Job, JobKind, Message, Role, Session
+from memories.retrieval.privacy import current_policy
+from memories.services.opting_out import lock_user_to_store
 from memories.services.owed import owe
-from memories.services.screening import screen_json, screen_text
+from memories.services.repeated_secrets import secrets_taken, without_secrets
+from memories.services.screening import REDACTED, screen_json, screen_text
 from memories.services.sessions import session_for_write
 from tenants.actors import Actor
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
-from tenants.services.owners import lock_user
+
+# A client puts these before whatever part of the conversation it sends.
+PROMPT_ROLES = (Role.SYSTEM, Role.DEVELOPER)
+MOST_REPEATED_SECRETS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +52,7 @@ def add_messages(
     """Store the messages and owe the job that indexes and reads them. Without `wake_worker`, the caller runs it."""
     actor.require_write(shared=False)
     with tenant_scope(actor.tenant_id):
-        user = lock_user(actor=actor, user_id=user_id)
+        user = lock_user_to_store(actor=actor, user_id=user_id)
         session = session_for_write(
             actor=actor, user=user, session_id=session_id, namespace=namespace, agent_id=agent_id
         )
@@ -90,6 +97,7 @@ def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) ->
     rows = []
     for number, message in enumerate(messages):
         sent_at = message.created_at or now - timedelta(microseconds=len(messages) - 1 - number)
+        content = screened_content(message, previous)
         previous = Message(
             user_id=session.user_id,
             namespace_id=session.namespace_id,
@@ -98,7 +106,8 @@ def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) ->
             external_id=message.external_id or "",
             role=message.role,
             name=screen_text(message.name or "")[:255],
-            content=screened_content(message, previous),
+            content=content,
+            held=bool(find(content, current_policy().reviewed)),
             tool_calls=screen_json(message.tool_calls or []),
             tool_call_id=message.tool_call_id or "",
             run_id=run_id,
@@ -108,16 +117,28 @@ def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) ->
             received_at=now,
         )
         rows.append(previous)
-    for row, message, original in zip(rows, messages, _resent(tail, rows), strict=False):
+    _redact_repeated_secrets(rows, messages)
+    turns = [(row, message) for row, message in zip(rows, messages, strict=True) if row.role not in PROMPT_ROLES]
+    for (row, message), original in zip(turns, _resent(tail, [row for row, _ in turns]), strict=False):
         if not (message.created_at or message.external_id):
             row.created_at = original.created_at
     return rows
 
 
+def _redact_repeated_secrets(rows: list[Message], messages: Sequence[IncomingMessage]) -> None:
+    secrets: set[str] = set()
+    for row, message in zip(rows, messages, strict=True):
+        if REDACTED in row.content:
+            secrets |= secrets_taken(message_text(message.content), row.content)
+    known = sorted(secrets)[:MOST_REPEATED_SECRETS]
+    for row in rows if known else ():
+        row.content, row.tool_calls, row.metadata = without_secrets([row.content, row.tool_calls, row.metadata], known)
+
+
 def _last_messages(session: Session, count: int) -> list[Message]:
     if not session.next_position or not count:
         return []
-    return list(session.messages.filter(position__gte=session.next_position - count).order_by("position"))
+    return list(session.messages.exclude(role__in=PROMPT_ROLES).order_by("-position")[:count])[::-1]
 
 
 def _resent(tail: list[Message], rows: list[Message]) -> list[Message]:
@@ -132,4 +153,6 @@ def _resent(tail: list[Message], rows: list[Message]) -> list[Message]:
 def screened_content(message: IncomingMessage, previous: Message | None) -> str:
     text = redact(message_text(message.content))
     was_asked = previous is not None and previous.role == Role.ASSISTANT and asks_for_secret(previous.content)
-    return redact_answer(text) if message.role == Role.USER and was_asked else text
+    text = redact_answer(text) if message.role == Role.USER and was_asked else text
+    # A tool's output is often JSON, and must stay so.
+    return conceal_json(text, current_policy().redacted)

@@ -5,7 +5,7 @@ from memories.language.keys import KEYS
 from memories.language.values import is_safety_key, normal_key
 from memories.models import MemoryRecord, Message, Session
 from memories.rules.belief import STARTING_CONFIDENCE
-from memories.services.screening import screen_statement, screen_text
+from memories.services.screening import screen_reviewable, screen_statement
 from memories.services.slots import is_many_valued
 from tenants.actors import Actor
 from tenants.rights import Source
@@ -36,8 +36,8 @@ def propose(actor: Actor, candidate: Candidate, message: Message, session: Sessi
 
 
 def adopt_slot(record: MemoryRecord, candidate: Candidate) -> None:
-    record.entity = record.entity or screen_text(candidate.entity)
-    record.key = screen_text(candidate.key)
+    record.entity = record.entity or screen_reviewable(candidate.entity)
+    record.key = screen_reviewable(candidate.key)
     record.value = screen_statement(candidate.content, candidate.key, candidate.value or None)[1]
     record.negated, record.hedged = candidate.negated, candidate.hedged
     known = KEYS.get(normal_key(record.key))

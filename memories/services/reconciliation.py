@@ -1,7 +1,7 @@
 """Carry out what `rules.reconcile` decides about one statement."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -18,14 +18,17 @@ from memories.models import (
     Status,
 )
 from memories.rules.belief import corroborated
-from memories.rules.reconcile import Decision, Outcome, Reason, decide
+from memories.rules.reconcile import PERSONAL_DATA_REASONS, Decision, Outcome, Reason, Slot, decide
 from memories.services.changes import Changes
 from memories.services.queue import close_conflicts, open_conflict
 from memories.services.slots import LoadedSlot, assign_seat, claim_of, live_mates, load_slot, periods_in_seat
 from memories.services.transitions import expire_overdue, make_room_in_history, take_seat
 from tenants.rights import trust
 
-CONFLICT_TYPES = {Reason.NEEDS_APPROVAL: ConflictType.APPROVAL, Reason.NOT_UNIQUE: ConflictType.UNIQUENESS}
+CONFLICT_TYPES = {
+    **dict.fromkeys((Reason.NEEDS_APPROVAL, *PERSONAL_DATA_REASONS), ConflictType.APPROVAL),
+    Reason.NOT_UNIQUE: ConflictType.UNIQUENESS,
+}
 
 
 class MessageSpan(NamedTuple):
@@ -57,7 +60,7 @@ def reconcile(
     """Settle an unsaved record against its slot. The result names the row that now speaks for the statement."""
     _complete(changes, new)
     loaded = load_slot(new, expire_overdue(changes, live_mates(new)), changes.now)
-    decision = decide(claim_of(new), loaded.slot)
+    decision = _decide(changes, new, loaded.slot)
     if decision.same:
         record = loaded.records[decision.same.id]
         conflict_id = _hear_again(changes, record, new, decision)
@@ -76,6 +79,16 @@ def reconcile(
 def link_spans(record: MemoryRecord, spans: Sequence[MessageSpan], relation: str) -> None:
     rows = [Evidence(user_id=record.user_id, memory=record, relation=relation, **span._asdict()) for span in spans]
     Evidence.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def _decide(changes: Changes, new: MemoryRecord, slot: Slot) -> Decision:
+    """Where a batch's messages share one time, their order decides: going back to an earlier value is no replay."""
+    decision = decide(claim_of(new), slot)
+    if decision.outcome == Outcome.HISTORICAL and decision.same and decision.same.id in changes.saved:
+        ended_before = tuple(old for old in slot.ended if old.id not in changes.saved)
+        if any(old.id in changes.saved and old.last_said == new.stated_at for old in slot.standing):
+            return decide(claim_of(new), replace(slot, ended=ended_before))
+    return decision
 
 
 def _complete(changes: Changes, new: MemoryRecord) -> None:

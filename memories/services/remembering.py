@@ -16,9 +16,16 @@ from memories.models import Job, JobKind, JobStatus, Kind, MemoryRecord, MemoryS
 from memories.retrieval.records import visible_memories
 from memories.rules.belief import STARTING_CONFIDENCE
 from memories.services.changes import changing
+from memories.services.opting_out import lock_user_to_store
 from memories.services.proposals import adopt_slot
 from memories.services.reconciliation import Reconciled, reconcile
-from memories.services.screening import screen_json, screen_statement, screen_text
+from memories.services.screening import (
+    require_something_left,
+    screen_json,
+    screen_reviewable,
+    screen_statement,
+    screen_text,
+)
 from memories.services.sessions import session_for_write
 from memories.services.slots import is_many_valued
 from memories.stopwatch import Stopwatch
@@ -28,7 +35,6 @@ from tenants.models import EndUser, Namespace
 from tenants.rights import Source
 from tenants.scope import tenant_scope
 from tenants.services.namespaces import namespace_for_write
-from tenants.services.owners import lock_user
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +72,7 @@ def remember(*, actor: Actor, statement: Statement) -> Reconciled:
     _check(actor, statement)
     watch = Stopwatch()
     with tenant_scope(actor.tenant_id):
-        user = None if statement.user_id is None else lock_user(actor=actor, user_id=statement.user_id)
+        user = None if statement.user_id is None else lock_user_to_store(actor=actor, user_id=statement.user_id)
         with changing(actor, user.id if user else None) as changes, watch.stage("reconcile"):
             record = _draft(actor, statement, user, changes.now)
             result = reconcile(changes, record, parents=_parents(actor, statement, user))
@@ -97,9 +103,10 @@ def _check(actor: Actor, statement: Statement) -> None:
 
 
 def _draft(actor: Actor, statement: Statement, user: EndUser | None, now: datetime) -> MemoryRecord:
-    content, value = screen_statement(statement.content, statement.key, statement.value)
+    content, value = screen_statement(statement.content, statement.key or statement.entity, statement.value)
     if not content.strip():
         raise Invalid("There is no text to remember.", field="content")
+    require_something_left(statement.content, statement.key, statement.value)
     session, namespace = _place(actor, statement, user)
     source = statement.source or actor.capped(Source.USER)
     record = MemoryRecord(
@@ -112,8 +119,8 @@ def _draft(actor: Actor, statement: Statement, user: EndUser | None, now: dateti
         content=content,
         tags=[screen_text(tag) for tag in statement.tags],
         metadata=screen_json(statement.metadata),
-        entity=screen_text(statement.entity),
-        key=screen_text(statement.key),
+        entity=screen_reviewable(statement.entity),
+        key=screen_reviewable(statement.key),
         value=value,
         negated=bool(statement.negated),
         source=source,

@@ -10,7 +10,8 @@ from django.db.models import F, Q, QuerySet
 from memories.digests import digest
 from memories.language.values import normal_entity, normal_key, normal_sentence, normal_value
 from memories.models import STANDING, Evidence, Fingerprint, KeyRule, MemoryRecord, MemoryScope, Relation, Status
-from memories.rules.reconcile import Claim, Slot
+from memories.rules.reconcile import Claim, Reason, Slot
+from memories.services.screening import held_for
 from tenants.models import Namespace
 from tenants.rights import trust
 
@@ -126,6 +127,7 @@ def load_slot(new: MemoryRecord, live: list[MemoryRecord], now: datetime) -> Loa
         removed=replace(claim_of(removal.memory), said_at=(removal.removed_at,)) if removal else None,
         clash=claim_of(clash) if clash else None,
         needs_approval=new.namespace.requires_approval,
+        personal_data=Reason(f"holds_{category}") if (category := held_for(new)) else None,
     )
     return LoadedSlot(slot, records)
 

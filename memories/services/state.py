@@ -9,13 +9,14 @@ from django.utils import timezone
 
 from memories.models import StateEntry
 from memories.retrieval.state import get_state_entry, live_state
-from memories.services.screening import screen_json, screen_text
+from memories.services.opting_out import lock_user_to_store
+from memories.services.screening import screen_json
 from memories.services.sessions import session_for_write
 from tenants.actors import Actor
 from tenants.errors import Invalid, WrongState
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
-from tenants.services.owners import lock_owner, lock_user
+from tenants.services.owners import lock_owner
 
 LARGEST_VALUE_BYTES = 16_384
 MOST_KEYS = 100
@@ -40,9 +41,9 @@ def put_state(
 ) -> StateEntry:
     """Replace the key's value and its TTL. With `if_version`, only if the key has that version, or is `ABSENT`."""
     actor.require_write(shared=False)
-    value = _screened(key, value)
     with tenant_scope(actor.tenant_id):
-        user = lock_user(actor=actor, user_id=user_id)
+        user = lock_user_to_store(actor=actor, user_id=user_id)
+        value = _screened(key, value)
         session = session_for_write(
             actor=actor, user=user, session_id=session_id, namespace=namespace, agent_id=agent_id
         )
@@ -77,8 +78,10 @@ def delete_state(*, actor: Actor, entry_id: UUID) -> None:
 def _screened(key: str, value: Any) -> Any:
     if len(json.dumps(value, ensure_ascii=False).encode(errors="replace")) > LARGEST_VALUE_BYTES:
         raise Invalid(f"A value may be at most {LARGEST_VALUE_BYTES:,} bytes of JSON.", field="value")
-    if screen_text(key) != key:
-        raise Invalid("A key is kept as it is, so it must hold no secret or invisible character.", field="key")
     # Under its key, since a key such as "password" is all that gives a secret away.
-    [screened] = screen_json({key: value}).values()
+    [(screened_key, screened)] = screen_json({key: value}).items()
+    if screened_key != key:
+        raise Invalid(
+            "A key is kept as it is, so it must hold no secret, personal data or invisible character.", field="key"
+        )
     return screened

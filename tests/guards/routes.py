@@ -1,7 +1,10 @@
 """Every route and method of the API, with a request that succeeds in the world of `world.py`. A new one adds a line."""
 
 from dataclasses import dataclass
+from io import BytesIO
 from urllib.parse import urlencode
+
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from tests.guards.world import MARKER, PLACE, USER
 
@@ -14,6 +17,8 @@ class Route:
     about: str = "user"  # or "namespace", or "tenant": who owns what it serves
     only_reads: bool = False  # though it is a POST
     only_counts: bool = False  # its reply holds no text and no ids
+    also: str = ""  # scopes that it needs besides
+    file: bytes = b""  # sent with the data as a form
 
     def __str__(self):
         return self.name
@@ -34,6 +39,9 @@ class Route:
         data = self.data or {}
         query = {**(data if self.method == "GET" else {}), **(query or {})}
         body = {**data, **(body or {})} if self.method in ("POST", "PUT", "PATCH") else None
+        if self.file:
+            body = encode_multipart(BOUNDARY, {**body, "file": BytesIO(self.file)})
+            headers = {"Content-Type": MULTIPART_CONTENT, **(headers or {})}
         return api.request(self.method, f"{self.path.format(**world.ids)}?{urlencode(query)}", body, headers)
 
 
@@ -88,6 +96,17 @@ ROUTES = [
     Route("POST exports/", "export", OF_USER, about="tenant"),
     Route("GET exports/{export}/", "export", about="tenant"),
     Route("GET exports/{export}/download/", "export", about="tenant"),
+    Route("GET imports/", "manage", about="tenant"),
+    Route("POST imports/", "manage", PLACE, about="tenant", also="write", file=b"content\nHello."),
+    Route("POST imports/preview/", "manage", PLACE, also="write", file=b"text\nHi.", only_reads=True, only_counts=True),
+    Route("GET imports/{import}/", "manage", about="tenant"),
+    Route("GET imports/{import}/problems/", "manage", about="tenant", only_counts=True),
+    Route("GET people/opt-out/", "read write erase", OF_USER, only_counts=True),
+    Route("PUT people/opt-out/", "write erase", {**OF_USER, "opted_out": True}, about="tenant"),
+    Route("GET people/legal-hold/", "erase", OF_USER, about="tenant", only_counts=True),
+    Route("PUT people/legal-hold/", "erase", {**OF_USER, "held": True}, about="tenant"),
+    Route("GET tenant/legal-hold/", "erase", about="tenant", only_counts=True),
+    Route("PUT tenant/legal-hold/", "erase", {"held": True}, about="tenant"),
     Route("GET keys/", "manage", about="tenant"),
     Route("POST keys/", "manage", {"name": "new", "scopes": ["manage"]}, about="tenant"),
     Route("DELETE keys/{key}/", "manage", about="tenant"),

@@ -25,16 +25,18 @@ PHRASES = (
     rf"(?:{_WORD}[ -])?{any_of('condition_heads')}",
     rf"(?<![a-z])[a-z]{{2,24}}(?:{'|'.join(words('medical_endings'))})(?![a-z])",
     rf"{_WORD} {_DOSE}|(?<![\w.]){_DOSE} of {_WORD}",
-    rf"(?<![a-z])(?:blood (?:pressure|sugar|type|group)|cholesterol|a1c|hba1c)(?: level)?"
-    rf"(?: is| was| of|:)? (?:\d[\d./]{{0,8}}(?<!\.)|high|low|(?:ab|a|b|o)(?:[+-]| positive| negative|(?=[.,]|$)))",
-    rf"(?:(?<![a-z]){_PERSON} (?:(?:have|has|had|got|get|gets|caught|am|is|was) ){{1,2}}|^has |(?<![a-z])my |(?<![a-z])i'm )"
-    rf"(?P<ailment>(?:an? |the )?{_DEGREE}{any_of('ailments')})(?= {any_of('function_words')}|[^\w ]|$)",
-    rf"(?<![a-z])(?:broke|fractured|sprained|dislocated|tore|injured) (?:my|her|his) (?:left |right )?{any_of('body_parts')}",
+    r"(?<![a-z])(?:blood (?:pressure|sugar|type|group)|cholesterol|a1c|hba1c)(?: level)?"
+    r"(?: is| was| of|:)? (?:\d[\d./]{0,8}(?<!\.)|high|low|(?:ab|a|b|o)(?:[+-]| positive| negative|(?=[.,]|$)))",
+    rf"(?<![a-z])(?:{_PERSON} (?:(?:have|has|had|got|get|gets|caught|am|is|was) ){{1,2}}|^has |my |i'm )"
+    rf"(?P<ailment>(?:an? |the )?{_DEGREE}{any_of('ailments')})(?= (?!of ){any_of('function_words')}|[^\w ]|$)",
+    rf"(?<![a-z])(?:broke|fractured|sprained|dislocated|tore|injured) (?:my|her|his) "
+    rf"(?:left |right )?{any_of('body_parts')}",
     rf"(?:对{_HAN}{{1,16}}?|(?:(?![我你他她的有是了会不没也都])[\u4e00-\u9fff]){{0,4}})(?:过敏|過敏|不耐受)(?!感)",
     rf"(?:确诊|確診|诊断出|诊断为|诊断患|患有|患上|罹患|服用){_HAN}{{1,14}}",
     rf"(?:得了|查出){_HAN}{{1,10}}?(?:(?<!毛)病(?!毒)|症|炎|癌|瘤)",
     rf"做(?:了|过|完){_HAN}{{0,8}}?手术",
-    r"(?:血压|血糖|血脂|尿酸|胆固醇|血型)(?:是|为|有点|一直|比较|很|偏|太|:| ){0,3}(?:\d[\d./]{0,8}|高|低|(?:ab|a|b|o)型?)",
+    r"(?:血压|血糖|血脂|尿酸|胆固醇|血型)"
+    r"(?:是|为|有点|一直|比较|很|偏|太|:| ){0,3}(?:\d[\d./]{0,8}|高|低|(?:ab|a|b|o)型?)",
 )
 PATTERNS = [re.compile(phrase, FLAGS) for phrase in PHRASES]
 FIGURES_OF_SPEECH = re.compile(

@@ -4,6 +4,8 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from memories.services.upkeep import sweep_tenant
+from memories.services.upkeep.retention import kept_by_holds
+from tenants.actors import system_actor
 from tenants.models import Tenant
 
 
@@ -17,3 +19,6 @@ class Command(BaseCommand):
                 total += done
             report = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in total.items())
             self.stdout.write(f"{tenant.slug}: {report or 'nothing to do'}")
+            if kept := kept_by_holds(system_actor(tenant.id, "sweep")):
+                overdue = ", ".join(f"{count} {name}" for name, count in kept.items())
+                self.stdout.write(f"{tenant.slug}: a legal hold keeps {overdue} past their retention")

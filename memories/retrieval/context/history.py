@@ -1,6 +1,7 @@
 """The five history strategies: which of a session's latest turns may go into a prompt verbatim."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from memories.language.echoes import RECALL_OPEN
 from memories.models import Message, Role, Session
@@ -8,6 +9,7 @@ from memories.prompt.turns import Group, StoredTurn, group_turns, last_exchanges
 from memories.providers.token_counting import Count
 from memories.retrieval.context.request import ContextRequest
 from memories.retrieval.masking import Mask, masked_text, masks_of
+from memories.retrieval.tool_calls import served_calls
 from tenants.models import HistoryStrategy
 
 FIRST_PAGE = 24
@@ -25,8 +27,8 @@ def recent_groups(session: Session, strategy: str, request: ContextRequest, coun
     while True:
         size = max(FIRST_PAGE, 2 * len(turns))
         page = list((rows.filter(position__lt=turns[0].position) if turns else rows)[:size])
-        masks = masks_of(page)
-        turns[:0] = [_turn(message, masks.get(message.id, [])) for message in reversed(page)]
+        masks, calls = masks_of(page), served_calls(page)
+        turns[:0] = [_turn(message, masks.get(message.id, []), calls[message.id]) for message in reversed(page)]
         groups = group_turns(turns, count)
         chosen = _within(_by_strategy(groups, strategy, request), limit)
         if len(page) < size or len(chosen) < len(groups):
@@ -51,9 +53,10 @@ def _within(groups: Sequence[Group], limit: int) -> Sequence[Group]:
     return groups
 
 
-def _turn(message: Message, masks: Sequence[Mask]) -> StoredTurn:
-    # A change is part of the conversation's own thread, so only what was removed is masked here.
-    removed = [mask for mask in masks if mask.reason == "removed"]
+def _turn(message: Message, masks: Sequence[Mask], tool_calls: Sequence[dict[str, Any]]) -> StoredTurn:
+    # A change is part of the conversation's own thread, so only what was removed or is held for review is masked here.
+    hidden = ("removed", "held", "pending") if message.held else ("removed",)
+    removed = [mask for mask in masks if mask.reason in hidden]
     verbatim = not removed and RECALL_OPEN not in message.content
     return StoredTurn(
         id=message.id,
@@ -61,6 +64,6 @@ def _turn(message: Message, masks: Sequence[Mask]) -> StoredTurn:
         role=message.role,
         content=message.content if verbatim else masked_text(message.content, removed).text,
         name=message.name,
-        tool_calls=tuple(message.tool_calls),
+        tool_calls=tuple(tool_calls),
         tool_call_id=message.tool_call_id,
     )

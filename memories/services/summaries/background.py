@@ -6,6 +6,7 @@ from uuid import UUID
 
 from memories.llm import get_chat_model
 from memories.models import Session
+from memories.retrieval.privacy import owner_opted_out
 from memories.services.changes import changing
 from memories.services.summaries.extracting import store_extracts
 from memories.services.summaries.narrating import (
@@ -30,6 +31,8 @@ def summarise_session(*, tenant_id: UUID, session_id: UUID) -> bool:
     """Whether it made progress. Safe to call at any time and any number of times, outside any transaction."""
     with tenant_scope(tenant_id):
         session = Session.objects.filter(id=session_id, summary_due=True).first()
+        if session and owner_opted_out(session.user_id):
+            return bool(Session.objects.filter(id=session_id).update(summary_due=False))
     if session is None:
         return False
     with suppress(OwnerGone):
@@ -51,7 +54,7 @@ def _store(known: Session) -> bool:
     with changing(system_actor(known.tenant_id, "summary"), known.user_id) as changes:
         lock_for_summary(known.user_id)
         session = Session.objects.filter(id=known.id).first()
-        if session is None:
+        if session is None or owner_opted_out(session.user_id):
             return False
         summarised, settled = session.summarised, settled_position(session)
         store_extracts(session)

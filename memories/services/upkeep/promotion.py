@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from memories.models import MemoryRecord, MemoryScope, Status, has_status
+from memories.retrieval.privacy import owner_opted_out
 from memories.rules.reconcile import Outcome
 from memories.services.changes import Changes
 from memories.services.reconciliation import reconcile
@@ -33,6 +34,9 @@ def promote_session_memories(actor: Actor) -> int:
 
 
 def _promote(changes: Changes, records: list[MemoryRecord]) -> None:
+    if owner_opted_out(records[0].user_id if records else None):
+        MemoryRecord.objects.filter(id__in=[record.id for record in records]).update(put_forward=True)
+        return
     for record in records:
         lasting = MemoryRecord(stated_at=record.last_confirmed_at, **{name: getattr(record, name) for name in CARRIED})
         result = reconcile(changes, lasting)

@@ -1,8 +1,10 @@
 """Dropping messages, traces and jobs once their time is up, unless a legal hold keeps them."""
 
+from collections import Counter
 from datetime import timedelta
+from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memories.models import IdempotencyRecord, Job, JobStatus, Message, Trace
@@ -12,7 +14,7 @@ from memories.services.summaries.cascade import withhold_messages
 from memories.services.trace_scrubbing import scrub_prompts
 from memories.services.upkeep.batches import BATCH, by_owner, namespaces_with
 from tenants.actors import Actor
-from tenants.models import Tenant, first_id_at
+from tenants.models import Namespace, Tenant, first_id_at
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 
@@ -24,8 +26,7 @@ def drop_old_messages(actor: Actor) -> int:
     """Memories outlive the messages that they came from, and then have no quote to show."""
     done = 0
     for namespace, days in namespaces_with(actor, "message_retention_days"):
-        old = Message.objects.filter(namespace=namespace, received_at__lte=timezone.now() - timedelta(days=days))
-        done += by_owner(actor, old.exclude(HELD), drop_messages)
+        done += by_owner(actor, _old_messages(namespace, days).exclude(HELD), drop_messages)
     return done
 
 
@@ -41,10 +42,30 @@ def drop_messages(changes: Changes, messages: list[Message]) -> tuple[int, dict[
     return deleted
 
 
+def kept_by_holds(actor: Actor) -> Counter[str]:
+    """The rows whose time is up, and that a legal hold keeps."""
+    limits = list(namespaces_with(actor, "message_retention_days"))
+    with tenant_scope(actor.tenant_id):
+        cutoff = _activity_cutoff(actor)
+        return +Counter(
+            messages=sum(_old_messages(namespace, days).filter(HELD).count() for namespace, days in limits),
+            traces=Trace.objects.filter(HELD, id__lt=cutoff).count(),
+            jobs=Job.objects.filter(HELD, id__lt=cutoff).exclude(status=JobStatus.PENDING).count(),
+        )
+
+
+def _old_messages(namespace: Namespace, days: int) -> QuerySet[Message]:
+    return Message.objects.filter(namespace=namespace, received_at__lte=timezone.now() - timedelta(days=days))
+
+
+def _activity_cutoff(actor: Actor) -> UUID:
+    return first_id_at(timezone.now() - timedelta(days=Tenant.objects.get(id=actor.tenant_id).trace_retention_days))
+
+
 def drop_old_activity(actor: Actor) -> int:
     now = timezone.now()
     with tenant_scope(actor.tenant_id):
-        cutoff = first_id_at(now - timedelta(days=Tenant.objects.get(id=actor.tenant_id).trace_retention_days))
+        cutoff = _activity_cutoff(actor)
         expired = (
             Trace.objects.filter(id__lt=cutoff).exclude(HELD),
             Job.objects.filter(id__lt=cutoff).exclude(Q(status=JobStatus.PENDING) | HELD),
