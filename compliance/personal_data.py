@@ -104,7 +104,7 @@ declare(
     owner=None,
     exported=False,
     plain="""job requested_by created_at finished_at format encoding numbered_by unknown_columns ignored_columns total
-    counts actor_kind account_id alive_at""",
+    counts warnings actor_kind account_id alive_at""",
 )
 declare(ImportProblem, "import_problems", owner=None, exported=False, plain="batch row field cause")
 declare(WaitingRow, "rows_waiting_for_import", exported=False, personal="fields", plain="batch user position number")

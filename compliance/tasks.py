@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from compliance.export.expiry import purge_expired
+from compliance.importing.writing import drop_abandoned_rows
 from tenants.models import Tenant
 
 
@@ -8,3 +9,9 @@ from tenants.models import Tenant
 def purge_exports() -> None:
     for tenant_id in Tenant.objects.filter(erased_at=None).values_list("id", flat=True):
         purge_expired(tenant_id=tenant_id)
+
+
+@shared_task(name="compliance.drop_abandoned_imports")
+def drop_abandoned_imports() -> None:
+    for tenant_id in Tenant.objects.filter(erased_at=None).values_list("id", flat=True):
+        drop_abandoned_rows(tenant_id=tenant_id)

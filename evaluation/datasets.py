@@ -1,6 +1,5 @@
 """Reads a data set: JSON Lines, with one user's messages and questions on each line."""
 
-import codecs
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,17 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from compliance.importing.readers.decoding import decode, marked_encoding
+from compliance.importing.readers.shapes import Unreadable
 from memories.language.cleaning import clean_text
 
 ROLES = ("user", "assistant", "system", "developer", "tool")
 LONGEST_ID = 255
-# UTF-32's little-endian mark begins with UTF-16's.
-_ENCODINGS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 class BadDataSet(Exception):
@@ -71,15 +65,13 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
         data = path.read_bytes()
     except OSError as error:
         raise BadDataSet(f"{path} cannot be read: {error.strerror}.") from None
-    encoding = next((name for mark, name in _ENCODINGS.items() if data.startswith(mark)), "utf-8")
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        number = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise BadDataSet(f"{path}, line {number}: this is not {encoding.upper()}. Save the file as UTF-8.") from None
-    # Not splitlines(): a JSON string may hold U+2028 as it is. Files that were joined have a mark on several lines.
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1):
-        if line := line.lstrip("\ufeff").strip():
+        text = decode(data, marked_encoding(data) or "utf-8")
+    except Unreadable as error:
+        raise BadDataSet(f"{path}, {error}") from None
+    # Not splitlines(): a JSON string may hold U+2028 as it is.
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line := line.strip():
             yield number, line
 
 

@@ -123,10 +123,14 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
         "memories.wake_overdue_jobs": 2,
         "memories.sweep_tenants": 60,
         "compliance.purge_exports": 600,
+        "compliance.drop_abandoned_imports": 3600,
     }.items()
 }
 
 # REST API
+
+# The API's own limit on a body. With less, a chunked upload would be cut short, and a large form spooled to disk.
+DATA_UPLOAD_MAX_MEMORY_SIZE = FILE_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 
 REST_FRAMEWORK: dict[str, Any] = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["memories.api.authentication.KeyAuthentication"],

@@ -12,6 +12,7 @@ from compliance.erasure.targets import subject_of
 from compliance.importing.readers.shapes import Problem
 from compliance.importing.validating import Item
 from compliance.models import Erasure, ErasureScope, ImportMark
+from memories.retrieval.privacy import is_opted_out
 from tenants.actors import Actor
 from tenants.errors import Forbidden, NotFound, Refusal, WrongState
 from tenants.models import DEFAULT_NAMESPACE, EndUser
@@ -48,7 +49,7 @@ def _checker(actor: Actor) -> Callable[[Item], None]:
     namespaces = set(visible_namespaces(actor).values_list("name", flat=True))
     erasures = Erasure.objects.filter(scope=ErasureScope.USER).values_list("subject").annotate(Max("created_at"))
     erased: dict[str, datetime] = dict(erasures)
-    subject = cache(subject_of)
+    subject, opted_out = cache(subject_of), cache(is_opted_out)
 
     def check(item: Item) -> None:
         if reason := _beyond_rights(actor, item):
@@ -57,6 +58,8 @@ def _checker(actor: Actor) -> Callable[[Item], None]:
             raise Forbidden("This key is bound to another user.", field="user_id")
         if actor.namespace_ids is not None and item.fields.get("namespace", DEFAULT_NAMESPACE) not in namespaces:
             raise NotFound("There is no such namespace that this key may use.", field="namespace")
+        if item.user_id and opted_out(item.user_id):
+            raise WrongState("This person asked not to be remembered.", field="user_id")
         erased_at = erased.get(subject(item.user_id)) if item.user_id else None
         if erased_at and not (item.said_at and erased_at < item.said_at <= timezone.now()):
             raise WrongState("This person was erased, and the row is not dated after that.", field="user_id")

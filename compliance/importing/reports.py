@@ -49,5 +49,6 @@ def describe(batch: Import) -> dict[str, Any]:
         "created_at": batch.created_at,
         "finished_at": batch.finished_at,
         **describe_file(batch),
+        "warnings": batch.warnings,
         "done": batch.total if batch.finished_at else sum(batch.counts.values()),
     }

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import IO, Any
 from uuid import UUID
 
+from compliance.importing.archives import is_archive, preview_archive, run_archive
 from compliance.importing.planning import Plan, plan
 from compliance.importing.readers.files import read_file
 from compliance.importing.readers.shapes import MOST_BYTES, Options, Problem, Reading, Unreadable
@@ -21,6 +22,8 @@ from tenants.errors import Invalid
 from tenants.models import EndUser
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
+from tenants.services.namespaces import namespaces_for_read
+from tenants.services.owners import find_user
 
 MESSAGES_AT_ONCE = 100
 SAMPLE_ROWS = 5
@@ -30,7 +33,9 @@ BATCH = 1000
 def preview_import(*, actor: Actor, file: IO[bytes], options: Options) -> dict[str, Any]:
     """What `start_import` would find, with a sample of the rows as they were understood."""
     require_importer(actor)
-    reading = _read(file, options)
+    if is_archive(file, options):
+        return preview_archive(actor=actor, file=file, options=options)
+    reading = _read(actor, file, options)
     with tenant_scope(actor.tenant_id):
         items, invalid = valid_items(reading)
         planned = plan(actor, items)
@@ -46,9 +51,14 @@ def preview_import(*, actor: Actor, file: IO[bytes], options: Options) -> dict[s
 
 
 def start_import(*, actor: Actor, file: IO[bytes], options: Options, wake_worker: bool = True) -> Import:
-    """Set the file's rows waiting, screened and under their owners, and owe the job that writes them."""
+    """Set the file's rows waiting, screened and under their owners, and owe the job that writes them.
+
+    An archive is instead imported before this returns, so do not call it inside a transaction.
+    """
     require_importer(actor)
-    reading = _read(file, options)
+    if is_archive(file, options):
+        return run_archive(actor=actor, file=file, options=options)
+    reading = _read(actor, file, options)
     with tenant_scope(actor.tenant_id):
         items, invalid = valid_items(reading)
         # Locked first, so that an erasure either comes before the plan or finds the waiting rows.
@@ -65,7 +75,12 @@ def start_import(*, actor: Actor, file: IO[bytes], options: Options, wake_worker
     return batch
 
 
-def _read(file: IO[bytes], options: Options) -> Reading:
+def _read(actor: Actor, file: IO[bytes], options: Options) -> Reading:
+    with tenant_scope(actor.tenant_id):  # Both refuse what lies beyond the actor's limits.
+        if options.user_id:
+            find_user(actor=actor, user_id=options.user_id)
+        if options.namespace:
+            namespaces_for_read(actor=actor, names=[options.namespace], field="namespace")
     try:
         return read_file(file.read(MOST_BYTES + 1), options)
     except Unreadable as error:

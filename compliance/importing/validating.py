@@ -14,9 +14,11 @@ from memories.api.fields import IdentifierField
 from memories.api.memories import StatementSerializer
 from memories.api.messages import IncomingMessageSerializer
 from memories.digests import digest
+from memories.language.cleaning import message_text
 from memories.models import Message
-from memories.services.messages import screened_content
-from memories.services.screening import screen_json, screen_statement, screen_text
+from memories.services.messages import MOST_REPEATED_SECRETS, screened_content
+from memories.services.repeated_secrets import secrets_taken, without_secrets
+from memories.services.screening import is_redacted_away, screen_json, screen_reviewable, screen_statement, screen_text
 from tenants.models import DEFAULT_NAMESPACE
 
 Fields = dict[str, Any]
@@ -31,6 +33,7 @@ class Item:
     fields: Fields
     message: Fields | None = None
     mark: str = ""
+    secrets: frozenset[str] = frozenset()  # what screening took, until the rest of its conversation is rid of it too
 
     @property
     def said_at(self) -> datetime | None:
@@ -54,7 +57,7 @@ def valid_items(reading: Reading) -> tuple[list[Item], list[Problem]]:
         except BadValue as error:
             problems.append(Problem(row.number, error.field, str(error)))
     for conversation in filter(None, conversations.values()):
-        items += _marked(conversation)
+        items += _marked(list(_without_repeated_secrets(conversation)))
     return items, problems
 
 
@@ -77,8 +80,11 @@ def _memory(row: Row, rules: StatementSerializer) -> Item:
     user_id = fields.pop("user_id", None)
     if user_id and fields.get("shared"):
         raise BadValue("Name one owner: a user_id, or shared set to true.", field="user_id")
-    fields["content"], fields["value"] = screen_statement(fields["content"], fields.get("key", ""), fields.get("value"))
-    fields |= {name: screen_text(fields[name]) for name in ("entity", "key") if name in fields}
+    if is_redacted_away(fields["content"], fields.get("key", ""), fields.get("value")):
+        raise BadValue("This is personal data that the tenant's policy redacts.", field="content")
+    subject = fields.get("key") or fields.get("entity", "")
+    fields["content"], fields["value"] = screen_statement(fields["content"], subject, fields.get("value"))
+    fields |= {name: screen_reviewable(fields[name]) for name in ("entity", "key") if name in fields}
     fields |= {name: screen_json(fields[name]) for name in ("tags", "metadata") if name in fields}
     item = Item(row.number, user_id, fields)
     session = fields.get("session_id") if fields.get("scope") == "session" else ""
@@ -107,8 +113,17 @@ def _messages(row: Row, place: Fields, rules: IncomingMessageSerializer, previou
             "tool_calls": screen_json(message.tool_calls),
             "metadata": screen_json(message.metadata),
         }
-        items.append(Item(row.number, user_id, place, previous))
+        secrets = secrets_taken(message_text(message.content), previous["content"])
+        items.append(Item(row.number, user_id, place, previous, secrets=frozenset(secrets)))
     return items
+
+
+def _without_repeated_secrets(conversation: list[Item]) -> Iterator[Item]:
+    known = sorted({secret for item in conversation for secret in item.secrets})[:MOST_REPEATED_SECRETS]
+    for item in conversation:
+        message = item.message or {}
+        cleared = {name: without_secrets(message[name], known) for name in ("content", "tool_calls", "metadata")}
+        yield replace(item, message=message | cleared, secrets=frozenset())
 
 
 def _marked(conversation: list[Item]) -> Iterator[Item]:

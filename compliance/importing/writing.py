@@ -1,10 +1,12 @@
-"""The job of an import. A row's write, its mark, its count and its removal commit together, so a crash loses nothing."""
+"""The job of an import. A row's write, mark, count and removal commit together, so a crash loses nothing."""
 
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
+from uuid import UUID
 
+from django.db import DataError
 from django.db.models import Min
 from django.utils import timezone
 
@@ -18,7 +20,7 @@ from memories.services.messages import IncomingMessage, add_messages
 from memories.services.remembering import Statement, remember
 from memories.services.slots import fingerprint_of
 from tenants.actors import Actor, system_actor
-from tenants.errors import OwnerGone, Refusal
+from tenants.errors import Invalid, OwnerGone, Refusal
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 from tenants.services.owners import lock_owner
@@ -45,6 +47,12 @@ def write_waiting_rows(batch: Import) -> None:
         position = rows[-1].position
 
 
+def drop_abandoned_rows(*, tenant_id: UUID) -> None:
+    """A failed import can be retried for as long as its job is kept."""
+    with tenant_scope(tenant_id):
+        WaitingRow.objects.filter(batch__job=None).delete()
+
+
 def _importer_or_refusal(batch: Import) -> Actor | Refusal:
     try:
         return importer_of(batch)
@@ -61,7 +69,9 @@ def _settle(batch: Import, row: WaitingRow, actor: Actor | Refusal) -> None:
             raise actor.with_traceback(None)
         with tenant_scope(batch.tenant_id):
             outcomes = _write(actor, row, batch.created_at)
-    except Refusal as refusal:
+    except (Refusal, DataError, ValueError, OverflowError) as error:
+        # Another attempt would fail alike, and hold up the rows behind. Only a refusal's words are free of content.
+        refusal = error if isinstance(error, Refusal) else Invalid(f"It cannot be stored: {type(error).__name__}.")
         ImportProblem.objects.create(batch=batch, row=row.number, field=refusal.field, cause=refusal.detail)
         outcomes = Counter(failed=len(row.fields["marks"]))
     tally = Import.objects.select_for_update(no_key=True).get(id=batch.id)

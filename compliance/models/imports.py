@@ -20,6 +20,7 @@ class Import(Operation):
     ignored_columns = models.JSONField(default=list)
     total = models.PositiveIntegerField(_("rows"), default=0)
     counts = models.JSONField(_("outcomes"), default=dict)
+    warnings = models.JSONField(default=list)
     # Whose rights the background work has.
     actor_kind = models.CharField(max_length=16)
     account_id = models.UUIDField(null=True)

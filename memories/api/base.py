@@ -34,7 +34,8 @@ def page_of(item: type[serializers.Serializer[Any]]) -> serializers.Serializer[A
 class ApiView(APIView):
     """Views validate and present. Services write, selectors read, and both ask the actor what is allowed."""
 
-    query_serializer: type[StrictSerializer] = StrictSerializer  # for GET; no other method takes a query
+    query_serializer: type[StrictSerializer] = StrictSerializer  # for GET
+    write_query_serializer: type[StrictSerializer] = StrictSerializer  # empty, unless the body is a file
     query: dict[str, Any]
 
     @property
@@ -48,7 +49,8 @@ class ApiView(APIView):
                 raise Invalid("Give this filter once.", field=name)
         reads = request.method in ("GET", "HEAD")
         if reads or request.query_params:
-            self.query = _validated(self.query_serializer if reads else StrictSerializer, request.query_params.dict())
+            serializer = self.query_serializer if reads else self.write_query_serializer
+            self.query = _validated(serializer, request.query_params.dict())
 
     def body(self, serializer: type[StrictSerializer]) -> dict[str, Any]:
         # With no body at all DRF gives an empty form, whose missing booleans would read as false.

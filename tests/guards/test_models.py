@@ -35,6 +35,8 @@ OUTSIDE_ROW_SECURITY = {
 }
 CONTENT_FREE = {
     "compliance.Erasure": "ids, counts and a keyed digest; it outlives the owner",
+    "compliance.Import": "counts, and the names of a file's columns",
+    "compliance.ImportProblem": "a row's number, and a cause that quotes nothing",
     "tenants.EndUser": "is the owner",
     "tenants.Namespace": "the tenant's own names and policy",
     "tenants.AuditEvent": "codes, counts and internal ids",

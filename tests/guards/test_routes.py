@@ -88,7 +88,7 @@ def test_all_the_other_scopes_together_are_refused(world, route):
 @each([route for route in ROUTES if not route.writes])
 def test_a_read_needs_only_its_scope_and_shows_what_outsiders_must_not_see(world, route):
     for scope in route.scopes.split():
-        reply = route.send(world.api.with_key(scope), world)
+        reply = route.send(world.api.with_key(scope, *route.also.split()), world)
 
         assert reply.status_code == 200, reply.content
         assert world.traces_in(reply) or route.only_counts
@@ -98,7 +98,11 @@ def test_a_read_needs_only_its_scope_and_shows_what_outsiders_must_not_see(world
 def test_a_write_needs_only_its_scope_is_audited_and_as_a_post_is_idempotent(db, worker, route):
     for scope in route.scopes.split():
         world = build_world()
-        api, before, headers = world.api.with_key(scope), world.writes(), {"Idempotency-Key": "once"}
+        api, before, headers = (
+            world.api.with_key(scope, *route.also.split()),
+            world.writes(),
+            {"Idempotency-Key": "once"},
+        )
 
         first = route.send(api, world, headers=headers)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from zipfile import ZipFile
 
+from compliance.models import WaitingRow
 from memories.models import Job, JobStatus, Session
 from memories.services.summaries.extracting import store_extracts
 from tenants.models import AuditEvent
@@ -53,7 +54,9 @@ def build_world():
     state = api.call("PUT", "state/", {**PLACE, "session_id": f"chat-{MARKER}", "key": "city", "value": MARKER})
     erasure = api.post("erasures/", {"user_id": "someone who left", "wait": True})
     export = api.post("exports/", {"user_id": USER, "wait": True})
+    imported = api.post("imports/?wait=true", b"user_id,content\nmover,Keeps bees.\nmover,")
     with tenant_scope(api.tenant.id):
+        WaitingRow.objects.create(batch_id=imported["id"], position=0, number=2, fields={})
         session = Session.objects.get(external_id=f"chat-{MARKER}")
         store_extracts(session)
         Job.objects.filter(id=job["id"]).update(status=JobStatus.FAILED)
@@ -70,6 +73,7 @@ def build_world():
         "archived": archived["id"],
         "erasure": erasure["id"],
         "export": export["id"],
+        "import": imported["id"],
         "conflict": dispute["conflict_id"],
         "trace": api.get("traces/", user_id=USER)["results"][0]["id"],
     }

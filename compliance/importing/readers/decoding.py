@@ -13,6 +13,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8",
 }
+_NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape")
 _PUNCTUATION = '\n\r,;\t"'
 _SAMPLE_BYTES = 1024 * 1024
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -26,6 +27,8 @@ def marked_encoding(data: bytes) -> str | None:
 def decode(data: bytes, encoding: str) -> str:
     """The text, with plain line ends and no byte order marks. Files that were joined have one on several lines."""
     try:
+        if codecs.lookup(encoding).name in _NOT_FOR_FILES:
+            raise LookupError
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1

@@ -5,10 +5,9 @@ import math
 import re
 from typing import Any
 
-from compliance.importing.readers.shapes import Problem, Unreadable, require_few_rows
+from compliance.importing.readers.shapes import MOST_BROKEN_LINES, Problem, Unreadable, require_few_rows
 
 DEEPEST_NESTING = 32
-MOST_BROKEN_LINES = 200
 _TOO_DEEP = f"The JSON is nested more than {DEEPEST_NESTING} levels deep."
 _NEXT_VALUE = re.compile(r"[^\s,\x1e\x1a\0]")
 _WHOLE_LINE = re.compile(r"^\{.*\}[ \t]*$", re.MULTILINE)

@@ -11,7 +11,8 @@ from compliance.importing.readers.tables import read_table
 
 WRAPPERS = ("results", "memories", "data", "items", "conversations")
 _OTHER_FILES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff")
-_BEGINS_AS_JSON = re.compile(r'\s*(?:(?:#|//).*\n\s*){0,20}\x1e?(?:\{|\[\s*[\[{\]"])')
+_CODE_FENCE = re.compile(r"```\w*(?=\n)")
+_BEGINS_AS_JSON = re.compile(r'\s*+(?:(?:#|//).*\n\s*+){0,20}(?:\{|\[\s*[\[{\]"])')
 
 
 def read_file(data: bytes, options: Options) -> Reading:
@@ -22,6 +23,8 @@ def read_file(data: bytes, options: Options) -> Reading:
         raise Unreadable("This is no text file. Unpack it, or save a spreadsheet as CSV.")
     encoding = options.encoding or detect_encoding(data)
     text = decode(data, encoding).rstrip("\x1a\0")
+    if fenced := _CODE_FENCE.match(text):  # as copied from a chat
+        text = text[fenced.end() :].rstrip().removesuffix("```")
     if not text.strip():
         raise Unreadable("The file is empty.")
     records: list[tuple[int, Any]]

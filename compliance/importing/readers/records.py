@@ -95,8 +95,10 @@ def _rename(record: Fields, names: columns.Names, reading: Reading) -> Fields:
         elif columns.plain_name(header) in columns.BOOKKEEPING:
             reading.ignored_columns.add(header)
         else:
-            reading.unknown_columns.add(header)
             fields.setdefault("unknown", {})[header] = value
+    # The names in any other object may be data, such as user ids, which the report must not keep.
+    if fields.keys() & {"content", "role", "messages"}:
+        reading.unknown_columns.update(fields.get("unknown", ()))
     if len(reading.unknown_columns) > MOST_COLUMNS:
         raise Unreadable(f"A file may have at most {MOST_COLUMNS} columns.")
     return fields

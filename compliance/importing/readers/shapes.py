@@ -8,6 +8,7 @@ DATE_ORDERS = ("day_first", "month_first")
 MOST_BYTES = 16 * 1024 * 1024
 MOST_ROWS = 50_000
 MOST_COLUMNS = 200
+MOST_BROKEN_LINES = 200  # each can cost a pass over the whole file
 
 
 class Unreadable(Exception):

@@ -7,9 +7,17 @@ from collections.abc import Iterator
 from itertools import islice
 
 from compliance.importing.readers.columns import MEMORY, MESSAGE, field_of
-from compliance.importing.readers.shapes import MOST_BYTES, MOST_COLUMNS, Problem, Unreadable, require_few_rows
+from compliance.importing.readers.shapes import (
+    MOST_BROKEN_LINES,
+    MOST_BYTES,
+    MOST_COLUMNS,
+    Problem,
+    Unreadable,
+    require_few_rows,
+)
 
 SEPARATORS = ",;\t|，"
+MOST_LINES = 2**20 + 1  # a spreadsheet can save all its empty rows
 HEADER_WITHIN_ROWS = 30
 HEADER_WITHIN_CHARACTERS = 64 * 1024
 COLUMNS_OF_OWN_EXPORT = {"id", "user_id", "status", "stated_at", "valid_to"}
@@ -19,14 +27,18 @@ csv.field_size_limit(MOST_BYTES)
 
 def read_table(text: str) -> tuple[list[tuple[int, dict[str, str]]], list[Problem]]:
     """Each row by its headers, with the line on which it begins."""
+    if text.count("\n") > MOST_LINES:
+        raise Unreadable(f"A table may have at most {MOST_LINES:,} lines. Split it.")
     separator, header_line, header = _find_header(text)
     names = _distinct(header)
     is_own_export = COLUMNS_OF_OWN_EXPORT.issubset(names)
-    records, problems = [], []
+    records, problems, broken = [], [], 0
     for line, cells in _rows(text, separator):
         if line <= header_line or cells == header:
             continue
         if cells is None:
+            if (broken := broken + 1) > MOST_BROKEN_LINES:
+                raise Unreadable(f"line {line}: more than {MOST_BROKEN_LINES} rows have a stray quotation mark.")
             problems.append(Problem(line, "", "A quotation mark is unclosed, or is not doubled inside a cell."))
         elif any(cells[len(names) :]):
             problems.append(Problem(line, "", "It has more cells than the header. Quote a cell with the separator."))
