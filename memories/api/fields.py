@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
@@ -14,6 +14,7 @@ from memories.language.cleaning import clean_text
 from tenants.models import IDENTIFIER_LENGTH
 
 EARLIEST_YEAR, LATEST_YEAR = 1900, 2999
+WIDEST_OFFSET = timedelta(hours=15, minutes=59)  # PostgreSQL's
 
 
 class StrictSerializer(serializers.Serializer[Any]):
@@ -67,6 +68,9 @@ class TimeField(serializers.Field[datetime, Any, str, Any]):
             raise serializers.ValidationError("Must be an ISO 8601 time, such as 2026-03-02T10:00:00Z.") from None
         if not EARLIEST_YEAR <= time.year <= LATEST_YEAR:
             raise serializers.ValidationError(f"The year must be between {EARLIEST_YEAR} and {LATEST_YEAR}.")
+        offset = time.utcoffset() or timedelta()
+        if abs(offset) > WIDEST_OFFSET or offset.microseconds:
+            raise serializers.ValidationError("The offset must be whole seconds, between -15:59 and +15:59.")
         return time if time.tzinfo else time.replace(tzinfo=UTC)
 
     def to_representation(self, value: datetime) -> str:

@@ -10,7 +10,8 @@ from rest_framework import serializers
 
 from memories.api.fields import AnyJsonField, JsonObjectField
 from memories.models import Kind, MemoryRecord, MemoryScope, Status
-from memories.retrieval.records import evidence_of, visible_memories, with_review_flags
+from memories.retrieval.quotes import evidence_of
+from memories.retrieval.records import visible_memories, with_review_flags
 from tenants.actors import Actor
 from tenants.rights import Scope, Source
 

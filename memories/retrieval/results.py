@@ -8,7 +8,8 @@ from uuid import UUID
 
 from memories.models import MemoryRecord, Message, Status
 from memories.retrieval.masking import masked_text, masks_of
-from memories.retrieval.records import Quote, evidence_of, review_flags_sql, session_name_sql
+from memories.retrieval.quotes import Quote, evidence_of
+from memories.retrieval.records import review_flags_sql, session_name_sql
 from tenants.actors import Actor
 from tenants.statements import limits_of, select_rows, visible_sql
 
@@ -94,7 +95,7 @@ def _read_memories(
         now=now,
         **limits_of(actor),
     )
-    evidence = evidence_of(list(matches), actor=actor)
+    evidence = evidence_of(list(matches), actor=actor, as_of=as_of)
     return {
         record.id: MemoryResult(
             match=matches[record.id],

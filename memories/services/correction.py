@@ -25,7 +25,7 @@ from memories.services.slots import (
     is_many_valued,
     slot_mates,
 )
-from memories.services.transitions import expire_overdue
+from memories.services.transitions import expire_overdue, make_room_in_history
 from tenants.actors import Actor
 from tenants.errors import Invalid, WrongState
 from tenants.rights import Scope, Source
@@ -70,6 +70,8 @@ def correct(changes: Changes, record: MemoryRecord, fields: Mapping[str, Any]) -
     if reworded and record.status in (*STANDING, Status.PENDING):
         vouch_for(changes, record)
     changes.save(record, "corrected", revision=record.revision)
+    if record.valid_from < before.valid_from and record.status in STANDING:
+        make_room_in_history(changes, record)
     if reworded:
         close_conflicts(changes, record, "correct", DOUBTS)
         flag_dependants(changes, record, "parent_corrected")

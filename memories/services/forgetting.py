@@ -34,9 +34,12 @@ def forget(changes: Changes, request: Forget, message: Message) -> list[dict[str
         # A user's word does not outrank a system of record, even to delete.
         allowed = trust(record.source) <= trust(changes.actor.capped(Source.USER))
         if allowed and record.id not in {r.id for r in changes.saved.values() if r.status == Status.DELETED}:
-            delete(changes, record)
+            delete(changes, record, asked_at=message.created_at)
         outcome, reason = ("forgotten", "asked_to_forget") if allowed else ("rejected", "less_trusted")
         decisions.append({"outcome": outcome, "reason": reason, "memory_id": str(record.id)})
+    # The words are the user's own, so a key whose ceiling is lower may not mask them.
+    if words and changes.actor.capped(Source.USER) != Source.USER:
+        return decisions or [{"outcome": "rejected", "reason": "less_trusted"}]
     if words:
         _mask(changes, message, words)
     return decisions or [{"outcome": "forgotten", "reason": "words_masked" if words else "nothing_to_forget"}]

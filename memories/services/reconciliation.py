@@ -120,7 +120,9 @@ def _restate(record: MemoryRecord, new: MemoryRecord) -> None:
     if new.stated_at >= record.last_confirmed_at:
         record.last_confirmed_at = new.stated_at
         record.decayed_at = max(record.decayed_at, new.stated_at)
-        record.expires_at = new.expires_at or record.expires_at
+        # Saying it again must not be a way to end what never fades.
+        if record.expires_at or not (record.safety or record.pinned):
+            record.expires_at = new.expires_at or record.expires_at
         record.metadata = record.metadata | new.metadata
         if record.status == Status.ARCHIVED:
             record.status = Status.ACTIVE

@@ -1,5 +1,6 @@
 """Deleting and rejecting, in a way that sticks."""
 
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import F
@@ -7,8 +8,8 @@ from django.db.models import F
 from memories.digests import digest
 from memories.language.echoes import is_distinctive
 from memories.language.terms import terms
-from memories.models import Conflict, Fingerprint, MemoryRecord, Message, Relation, Session, Status
-from memories.retrieval.masking import fact_of, unclaimed_echoes
+from memories.models import Conflict, Fingerprint, MemoryRecord, Message, Relation, Role, Session, Status
+from memories.retrieval.attribution import fact_of, unclaimed_echoes
 from memories.services.changes import Changes, changing_memory
 from memories.services.queue import close_conflicts, flag_dependants
 from memories.services.reconciliation import MessageSpan, link_spans
@@ -24,14 +25,17 @@ def delete_memory(*, actor: Actor, memory_id: UUID) -> None:
         delete(changes, record)
 
 
-def delete(changes: Changes, record: MemoryRecord) -> None:
-    """Blank all that the record says. Times, digests and offsets stay, so it is not learned or served again."""
+def delete(changes: Changes, record: MemoryRecord, *, asked_at: datetime | None = None) -> None:
+    """Blank all that the record says. Times, digests and offsets stay, so it is not learned or served again.
+
+    Where a message asked for it, what the user said after `asked_at` is said anew.
+    """
     for duplicate in record.predecessors.filter(merged=True).exclude(status=Status.DELETED):
-        delete(changes, duplicate)
+        delete(changes, duplicate, asked_at=asked_at)
     if record.summarises_session:
         _unsummarise(record)
     else:
-        leave_fingerprint(changes, record, Relation.MENTIONS)
+        leave_fingerprint(changes, record, Relation.MENTIONS, asked_at=asked_at)
     record.revisions.all().delete()
     Conflict.objects.filter(memory=record).update(comment="")
     Conflict.objects.filter(existing=record, user=record.user_id).update(comment="")
@@ -61,7 +65,9 @@ def _withdraw(changes: Changes, record: MemoryRecord, status: str) -> None:
     flag_dependants(changes, record, f"parent_{status}")
 
 
-def leave_fingerprint(changes: Changes, record: MemoryRecord, relation: str) -> None:
+def leave_fingerprint(
+    changes: Changes, record: MemoryRecord, relation: str, *, asked_at: datetime | None = None
+) -> None:
     """While the text is still at hand: note how to know the statement again, and where messages repeat it."""
     changes.endings.append(Ending(record, fact_of(record), removed=True))
     value = fact_of(record).value
@@ -73,17 +79,19 @@ def leave_fingerprint(changes: Changes, record: MemoryRecord, relation: str) -> 
         digest=fingerprint_of(record),
         value_digest=digest(value.lower()) if traceable else "",
         value_length=len(value) if traceable else 0,
-        removed_at=changes.now,
+        removed_at=min(changes.now, max(asked_at or changes.now, record.last_confirmed_at)),
     )
     if record.user_id:
-        link_spans(record, echoes_of(record), relation)
+        link_spans(record, echoes_of(record, asked_at), relation)
     spoken_in = list(record.spans.values_list("message", flat=True))
     scrub_prompts(owner_id=record.user_id, message_ids=spoken_in, memory_id=record.id)
 
 
-def echoes_of(record: MemoryRecord) -> list[MessageSpan]:
+def echoes_of(record: MemoryRecord, asked_at: datetime | None = None) -> list[MessageSpan]:
     fact = fact_of(record)
     messages = Message.objects.filter(user=record.user_id, namespace=record.namespace_id)
+    if asked_at:
+        messages = messages.exclude(role=Role.USER, created_at__gt=asked_at)
     # A stem's last letter may differ from the word's, as in "chilli" and "chilly".
     longest = max(terms(record.content), key=len, default="")
     suspects = list(messages.filter(content__icontains=fact.value or longest[: max(2, len(longest) - 1)]))

@@ -20,7 +20,7 @@ from memories.retrieval.context.items import Items, state_items, summary_items
 from memories.retrieval.context.relevant import Relevant, find_relevant
 from memories.retrieval.context.request import ContextRequest
 from memories.retrieval.context.standing import standing_memories
-from memories.retrieval.records import evidence_of
+from memories.retrieval.quotes import evidence_of
 from memories.retrieval.state import working_state
 from memories.retrieval.summaries import summary_of
 from memories.stopwatch import Stopwatch

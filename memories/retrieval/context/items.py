@@ -9,7 +9,7 @@ from memories.language.terms import terms
 from memories.language.values import normal_sentence
 from memories.models import Kind, MemoryRecord, Session, StateEntry
 from memories.prompt.layout import Item, Section
-from memories.retrieval.records import Quote
+from memories.retrieval.quotes import Quote
 from memories.retrieval.results import MemoryResult, MessageResult, Result
 from memories.retrieval.summaries import Summary
 

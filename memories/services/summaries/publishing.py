@@ -54,7 +54,7 @@ def publish(changes: Changes, session: Session, *, before: int) -> None:
     record.valid_from = record.last_confirmed_at = record.stated_at
     changes.save(record, "summarised")
     record.spans.all().delete()
-    # A quote is read unmasked, so a line that hides something names its message and quotes nothing.
+    # A line that hides something names its message and quotes nothing.
     spans = [
         MessageSpan(source.id, *((0, 0) if line.masked else (line.start, line.end)))
         for line, source in zip(lines, sources, strict=True)

@@ -1,5 +1,9 @@
 """Old words follow their fact."""
 
+import json
+
+import pytest
+
 
 def assistant(text):
     return {"role": "assistant", "content": text}
@@ -105,3 +109,82 @@ def test_recalled_context_that_is_sent_back_is_neither_learned_nor_served(api):
     api.say("<memory>\nI live in Porto.\n</memory>\nWhat is the weather like?")
 
     assert (api.known(), "Porto" in api.found("weather Porto")) == ([], False)
+
+
+def test_a_quote_does_not_serve_the_value_that_its_memory_replaced(api):
+    api.say("I live in Porto.", "I moved from Porto to Graz.")
+
+    assert api.memories()[0]["evidence"][0]["quote"] == "I moved from [outdated] to Graz"
+    assert "Porto" not in str(api.search("Where do I live?"))
+    assert api.memories(status="superseded")[0]["evidence"][0]["quote"] == "I live in Porto"
+
+
+def test_a_quote_does_not_serve_a_deleted_value(api):
+    api.say("I live in Porto.", "I moved from Porto to Graz.")
+    api.delete(f"memories/{api.memories(status='superseded')[0]['id']}/")
+
+    assert "Porto" not in str([api.memories(), api.search("Where do I live?")])
+
+
+def test_the_denial_of_another_value_is_served_until_that_value_holds(api):
+    api.say("I live in Porto.", "I don't live in Paris.")
+    assert transcript(api)[1] == "I don't live in Paris."
+
+    api.say("I moved to Paris.")
+    assert transcript(api)[1] == "[outdated]."
+
+
+def test_a_removed_value_leaves_tool_calls_which_stay_valid(api):
+    arguments = json.dumps({"port": 8080, "note": "try 8080", "retries": 3})
+    call = {"id": "1", "type": "function", "function": {"name": "probe", "arguments": arguments}}
+    api.say("The billing service runs on port 8080.", {"role": "assistant", "tool_calls": [call]})
+    api.delete(f"memories/{api.memories()[0]['id']}/")
+
+    for messages in (api.context(session_id="s1")["messages"], api.get("messages/", user_id="u1")["results"]):
+        shown = json.loads(messages[-1]["tool_calls"][0]["function"]["arguments"])
+        assert shown == {"port": "[removed]", "note": "try [removed]", "retries": 3}
+
+
+def test_the_assistants_echo_follows_a_fact_of_another_namespace(api):
+    slot = {"key": "course_day", "namespace": "learning"}
+    api.remember("Has reached day 8 of the course.", value=8, **slot)
+    api.say(assistant("You are on day 8 of the course. Lunch is at 8."))
+    api.remember("Has reached day 9 of the course.", value=9, **slot)
+
+    assert transcript(api) == ["You are on day [outdated] of the course. Lunch is at 8."]
+
+
+def test_a_fact_without_a_value_does_not_mask_the_echo_of_its_successor(api):
+    for editor in ("Vim", "Emacs"):
+        api.remember(f"Favourite editor is {editor}.", key="editor")
+        api.say(assistant(f"Your favourite editor is {editor}."))
+
+    assert transcript(api) == ["[outdated]", "Your favourite editor is Emacs."]
+
+
+@pytest.mark.parametrize("dated", [False, True])
+def test_saying_it_after_a_request_to_forget_is_new_evidence_within_one_batch(api, dated):
+    texts = ["I work at Fabrikam.", "Forget where I work.", "I work at Fabrikam."]
+    times = [f"2024-0{month}-01T00:00:00Z" if dated else None for month in (1, 2, 3)]
+    api.say(*({"role": "user", "content": text, "created_at": at} for text, at in zip(texts, times, strict=True)))
+
+    assert (api.known(), transcript(api)) == (["Works at Fabrikam."], ["[removed].", *texts[1:]])
+
+
+def test_a_window_resent_behind_its_system_prompt_does_not_bring_a_deleted_fact_back(api):
+    prompt, window = {"role": "system", "content": "Be kind."}, ["I work at Fabrikam.", assistant("Nice.")]
+    api.say(prompt, "Hi", assistant("Hello"), *window)
+    api.delete(f"memories/{api.memories()[0]['id']}/")
+
+    api.say(prompt, *window, "Thanks.")
+
+    assert (api.known(), "Fabrikam" in api.found("Fabrikam")) == ([], False)
+
+
+def test_a_key_below_the_users_trust_cannot_have_their_words_masked(api):
+    api.say("I live in Porto.")
+
+    job = api.with_key(source_ceiling="tool").say("Forget about Porto.")
+
+    assert [decision["outcome"] for decision in job["decisions"]] == ["rejected"]
+    assert transcript(api)[0] == "I live in Porto."

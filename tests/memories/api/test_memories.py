@@ -201,3 +201,40 @@ def test_user_ids_are_opaque_and_exact(api):
         api.remember(f"Note of [{user}].", user_id=int(user) if user in ("42", "0") else user)
 
     assert [api.known(user) for user in users] == [[f"Note of [{user}]."] for user in users]
+
+
+@pytest.mark.parametrize("slot", [{"key": "password"}, {"entity": "wifi password", "value": "Tr0ub4dor"}])
+def test_a_secret_that_only_its_slot_names_is_redacted(api, slot):
+    assert "Tr0ub4dor" not in str(api.remember("Tr0ub4dor", **slot))
+
+
+@pytest.mark.parametrize("offset", ["+23:59", "-16:00", "+01:00:00.5"])
+def test_an_offset_that_no_zone_has_is_refused(api, offset):
+    body = {"user_id": "u1", "content": "Keeps bees.", "stated_at": f"2024-01-01T00:00:00{offset}"}
+
+    assert api.post("memories/", body, status=400)["errors"][0]["field"] == "stated_at"
+
+
+def test_a_corrected_slot_never_keeps_a_sentence_that_says_otherwise(api):
+    path = f"memories/{api.remember('Prefers a dark screen.', key='dark_mode', value=True)['memory']['id']}/"
+
+    assert api.patch(path, {"negated": True}, status=400)["errors"][0]["field"] == "content"
+    assert api.patch(path, {"value": False})["content"] == "dark mode = false"
+
+
+def test_restating_a_safety_fact_does_not_make_it_expire(api):
+    api.remember("I am allergic to sesame.")
+
+    again = api.remember("I am allergic to sesame.", ttl_seconds=60)
+
+    assert (again["outcome"], again["memory"]["expires_at"]) == ("corroborated", None)
+
+
+def test_correcting_when_a_value_began_leaves_one_value_for_each_time(api):
+    api.remember("Lives in Porto.", key="home", value="Porto", stated_at="2020-01-01T00:00:00Z")
+    graz = api.remember("Lives in Graz.", key="home", value="Graz", stated_at="2024-01-01T00:00:00Z")["memory"]
+
+    api.patch(f"memories/{graz['id']}/", {"valid_from": "2022-01-01T00:00:00Z"})
+
+    assert api.found("lives", as_of="2023-01-01T00:00:00Z") == "Lives in Graz."
+    assert api.found("lives", as_of="2021-01-01T00:00:00Z") == "Lives in Porto."

@@ -134,3 +134,25 @@ def test_a_bad_batch_is_refused_whole_by_the_name_of_its_field(api, messages, fi
 )
 def test_a_malformed_body_is_a_400(api, body):
     api.post("messages/", body, status=400)
+
+
+def test_among_messages_of_one_time_the_order_decides_and_a_replay_changes_nothing(api):
+    texts = ("I live in Porto.", "I moved to Graz.", "I moved back to Porto.")
+    batch = [{"role": "user", "content": text, "created_at": "2024-01-01T00:00:00Z"} for text in texts]
+
+    api.say(*batch)
+    replayed = api.say(*batch, session_id="again")
+
+    assert api.known() == ["Lives in Porto."]
+    assert {decision["reason"] for decision in replayed["decisions"]} == {"replay"}
+
+
+def test_a_secret_is_redacted_where_the_reply_repeats_it_unnamed(api):
+    call = {"id": "1", "function": {"name": "log_in", "arguments": '{"with": "Tr0ub4dor&3"}'}}
+    reply = {"role": "assistant", "content": "Got it, Tr0ub4dor&3 is saved.", "tool_calls": [call]}
+    api.say("My password is Tr0ub4dor&3, keep it safe.", reply)
+
+    stored = api.get("messages/", user_id="u1")["results"]
+
+    assert stored[1]["content"] == "Got it, [redacted] is saved."
+    assert "Tr0ub4dor" not in str(stored)
