@@ -32,7 +32,9 @@ class References:
             row.namespace = self.run.namespaces[row.namespace_id]
         for field in self.fields:
             if source_id := getattr(row, field.attname):
-                setattr(row, field.name, self._copy(field.name, source_id) or self._missing(row, field, source_id))
+                if (copy := self._copy(field.name, source_id)) is None:
+                    self._require_optional(row, field, source_id)
+                setattr(row, field.name, copy)
 
     def _copy(self, name: str, source_id: UUID) -> Any:
         copies = self.copies[name, lineage(source_id)]
@@ -41,7 +43,7 @@ class References:
             allowed += [copy for copy in copies if copy.user_id is None or self.owner_id is None]
         return next(iter(allowed), None)
 
-    def _missing(self, row: Any, field: Any, source_id: UUID) -> None:
+    def _require_optional(self, row: Any, field: Any, source_id: UUID) -> None:
         if field.null and (isinstance(row, MemoryRecord) or field.name in MAY_CROSS):
             return
         if lineage(source_id) in self.run.removed:

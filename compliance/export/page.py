@@ -63,7 +63,7 @@ def _labels() -> dict[str, str]:
         for language in ("en", "zh-hans"):
             with translation.override(language):
                 names.append(str(label))
-        labels[value] = " ".join(dict.fromkeys(names))
+        labels[value] = "\n".join(dict.fromkeys(names))
     return labels
 
 
