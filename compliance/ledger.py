@@ -23,6 +23,12 @@ def ledger_path() -> Path:
     return Path(settings.MEMPLATFORM_ERASURE_LEDGER)
 
 
+def create() -> None:
+    if not ledger_path().exists():
+        ledger_path().parent.mkdir(parents=True, exist_ok=True)
+        ledger_path().touch(0o600)
+
+
 def append(entry: Entry) -> None:
     """It is on disk before the erasure commits. One append is one write, so several processes can share the file."""
     ledger_path().parent.mkdir(parents=True, exist_ok=True)

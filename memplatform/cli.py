@@ -20,7 +20,7 @@ from memplatform.signals import Interrupted, raise_on_stop_signals
 
 PACKAGES = ("memplatform", "evaluation", "compliance", "memories", "tenants")
 # These must see the schema as it is; every other command finds the embedded database migrated.
-SCHEMA_COMMANDS = {"dbshell", "inspectdb", "migrate", "showmigrations", "sqlmigrate"}
+SCHEMA_COMMANDS = {"backup", "dbshell", "inspectdb", "migrate", "restore", "showmigrations", "sqlmigrate"}
 DJANGO_DATA_COMMANDS = {"changepassword", "clearsessions", "createsuperuser", "dumpdata", "loaddata", "shell"}
 OFFLINE_COMMANDS = {"fetch_model"}
 
