@@ -34,6 +34,7 @@ OUTSIDE_ROW_SECURITY = {
     "guardian.GroupObjectPermission": "unused: grants have direct foreign keys",
 }
 CONTENT_FREE = {
+    "tenants.OptOut": "a keyed digest; it outlives the owner",
     "compliance.Erasure": "ids, counts and a keyed digest; it outlives the owner",
     "compliance.Import": "counts, and the names of a file's columns",
     "compliance.ImportProblem": "a row's number, and a cause that quotes nothing",

@@ -53,6 +53,7 @@ def build_world():
     api.post(f"memories/{archived['id']}/archive/")
     state = api.call("PUT", "state/", {**PLACE, "session_id": f"chat-{MARKER}", "key": "city", "value": MARKER})
     erasure = api.post("erasures/", {"user_id": "someone who left", "wait": True})
+    api.call("PUT", "people/opt-out/", {"user_id": "someone who left", "opted_out": True})
     export = api.post("exports/", {"user_id": USER, "wait": True})
     imported = api.post("imports/?wait=true", b"user_id,content\nmover,Keeps bees.\nmover,")
     with tenant_scope(api.tenant.id):
