@@ -78,7 +78,7 @@ def _with_masks(message_ids: Collection[UUID], as_of: datetime | None) -> dict[U
     by_owner: dict[UUID, list[Message]] = defaultdict(list)
     for message in Message.objects.filter(id__in=message_ids) if message_ids else ():
         by_owner[message.user_id].append(message)
-    found = {}
+    found: dict[UUID, tuple[str, list[Mask]]] = {}
     for messages in by_owner.values():
         masks = masks_of(messages, as_of=as_of)
         found |= {message.id: (message.content, masks[message.id]) for message in messages}
