@@ -45,7 +45,7 @@ def plan(actor: Actor, items: list[Item]) -> Plan:
 
 def _checker(actor: Actor) -> Callable[[Item], None]:
     """The write services have the last word. This keeps what they are sure to refuse from waiting at all."""
-    own_user = EndUser.objects.filter(id=actor.bound_user_id).values_list("external_id", flat=True).first()
+    own_user = EndUser.objects.get(id=actor.bound_user_id).external_id if actor.bound_user_id else None
     namespaces = set(visible_namespaces(actor).values_list("name", flat=True))
     erasures = Erasure.objects.filter(scope=ErasureScope.USER).values_list("subject").annotate(Max("created_at"))
     erased: dict[str, datetime] = dict(erasures)

@@ -21,11 +21,11 @@ def importer_of(batch: Import) -> Actor:
         return system_actor(batch.tenant_id, batch.requested_by)
     if batch.actor_kind == "operator":
         account = Account.objects.filter(id=batch.account_id, is_active=True).first()
-        actor = account and operator_actor(account=account, tenant_id=batch.tenant_id)
+        actor = operator_actor(account=account, tenant_id=batch.tenant_id) if account else None
     else:
         live = ApiKey.objects.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()), revoked_at=None)
         key = live.filter(account=batch.account_id, tenant=batch.tenant_id).first()
-        actor = key and _key_actor(key)
+        actor = _key_actor(key) if key else None
     if not actor:
         raise Forbidden("The key or account that began this import is no longer valid.")
     require_importer(actor)

@@ -172,7 +172,7 @@ def test_it_needs_both_write_and_manage(api, scope):
 
 def test_revoking_the_key_stops_its_import(api):
     key = api.post("keys/", {"name": "mover", "scopes": ["write", "manage"]})
-    batch = waiting(type(api)(api.tenant, key["secret"]), TABLE)
+    batch = waiting(type(api)(api.tenant, key["api_key"]), TABLE)
     api.delete(f"keys/{key['id']}/")
 
     run_here(batch)
