@@ -65,8 +65,10 @@ def main() -> None:
     print(f"{sizes.records:,} memories across {sizes.users:,} users.\n{DATA_NOTE}")
     print("Each memory has a job, a trace and an audit event, and one in twenty a review item.", flush=True)
     with running_stack(sizes) as stack, httpx.Client(base_url=stack.product.url, trust_env=False, timeout=90) as client:
-        with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
-            pool.submit(add_activity, stack.product.data_dir).result()
+        if not (done := stack.product.data_dir.with_name("activity-added")).exists():
+            with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+                pool.submit(add_activity, stack.product.data_dir).result()
+            done.touch()
         sign_in(client, stack.product)
         print(f"{machine_note()}\n\n{'':<56}{Timings.HEADING}")
         for url in pages(client):

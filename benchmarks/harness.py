@@ -4,6 +4,7 @@ with running_stack(sizes_from(options)) as stack:
     print(stack.measure(stack.post, [("search/", {"user_id": user_of(600), "query": "..."})]))
 """
 
+import json
 import os
 import time
 from argparse import ArgumentParser, Namespace
@@ -13,13 +14,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from multiprocessing import get_context
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import django
 import numpy as np
 import psutil
 
-from tests.product import Product, eventually, temporary_product
+from tests.product import Product, eventually
 
 DATA_NOTE = (
     "The text is generated. Vectors of the bulk-inserted rows are synthetic (a topic's real vector plus noise);\n"
@@ -34,6 +36,8 @@ class Sizes:
     users: int
     records: int
     """Memories, spread evenly over `users` other people."""
+    kept_in: Path | None = None
+    """A directory that keeps the filled database, so that later runs need not fill one again."""
 
 
 def user_of(messages: int) -> str:
@@ -44,10 +48,11 @@ def add_size_options(parser: ArgumentParser) -> None:
     parser.add_argument("--messages", type=int, nargs="+", default=[600, 6000], help="a measured user for each count")
     parser.add_argument("--users", type=int, default=100, help="other users in the database")
     parser.add_argument("--records", type=int, default=3000, help="memories of those other users, in all")
+    parser.add_argument("--keep", type=Path, help="fill a database in this directory once, and use it again")
 
 
 def sizes_from(options: Namespace) -> Sizes:
-    return Sizes(sorted(set(options.messages)), options.users, options.records)
+    return Sizes(sorted(set(options.messages)), options.users, options.records, options.keep)
 
 
 @dataclass
@@ -119,10 +124,22 @@ class Stack:
 
 @contextmanager
 def running_stack(sizes: Sizes) -> Iterator[Stack]:
-    with temporary_product() as product:
-        product.start()
-        fill_product(product, sizes)
-        yield Stack(product)
+    with TemporaryDirectory(prefix="memplatform-benchmark-") as temporary:
+        home = (sizes.kept_in or Path(temporary)).resolve()
+        home.mkdir(parents=True, exist_ok=True)
+        product, note = Product(home / "data"), home / "filled.json"
+        wanted = [list(sizes.messages), sizes.users, sizes.records]
+        try:
+            product.start()
+            if product.key:
+                fill_product(product, sizes)
+                note.write_text(json.dumps([product.key, product.password, wanted]))
+            product.key, product.password, filled = json.loads(note.read_text()) if note.exists() else [None] * 3
+            if filled != wanted:
+                raise SystemExit(f"{home} was filled with other sizes, or not to the end. Remove it.")
+            yield Stack(product)
+        finally:
+            product.stop()
 
 
 def fill_product(product: Product, sizes: Sizes) -> None:
