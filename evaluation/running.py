@@ -42,7 +42,7 @@ class Run:
 
 
 def evaluate(
-    *, conversations: Sequence[Conversation], on_progress: Callable[[int], None], context_tokens: int | None = None
+    *, conversations: Sequence[Conversation], on_progress: Callable[[int], None], mode: str, context_tokens: int | None
 ) -> Run:
     """`on_progress` is told how many conversations are done."""
     run = Run()
@@ -50,7 +50,7 @@ def evaluate(
         for done, conversation in enumerate(conversations, start=1):
             try:
                 _load(actor, conversation, run)
-                _ask(actor, conversation, run, context_tokens)
+                _ask(actor, conversation, run, mode, context_tokens)
             except Refusal as refusal:
                 raise RunFailed(f"line {conversation.line}: {refusal.detail}") from None
             on_progress(done)
@@ -88,9 +88,9 @@ def _calls(turns: Sequence[Turn]) -> Iterator[tuple[str, list[Turn]]]:
             yield session, stretch[start : start + MESSAGES_PER_CALL]
 
 
-def _ask(actor: Actor, conversation: Conversation, run: Run, context_tokens: int | None) -> None:
+def _ask(actor: Actor, conversation: Conversation, run: Run, mode: str, context_tokens: int | None) -> None:
     for question in conversation.questions:
-        outcome = search(actor=actor, request=SearchRequest(user_id=conversation.user, query=question.text))
+        outcome = search(actor=actor, request=SearchRequest(user_id=conversation.user, query=question.text, mode=mode))
         ranking = [_stands_for(result) for result in outcome.results]
         held = _in_context(actor, conversation.user, question.text, context_tokens) if context_tokens else None
         run.by_category[question.category].append(Answer(ranking, question.evidence, held))

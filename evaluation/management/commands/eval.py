@@ -15,13 +15,16 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="JSON Lines: one user's messages and questions on each line")
         parser.add_argument("--context-tokens", type=int, help="also see whether a context of this size holds evidence")
+        parser.add_argument("--mode", choices=["fast", "thorough"], default="fast")
+        parser.add_argument("--limit", type=int, help="use only the first users")
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:
-            conversations = read_data_set(file)
+            conversations = read_data_set(file)[: options["limit"]]
             run = evaluate(
                 conversations=conversations,
+                mode=options["mode"],
                 context_tokens=options["context_tokens"],
                 on_progress=lambda done: self.stderr.write(f"{done} of {len(conversations)} users done", str),
             )
