@@ -7,11 +7,11 @@ from tenants.models import Tenant
 
 @shared_task(name="compliance.purge_exports")
 def purge_exports() -> None:
-    for tenant_id in Tenant.objects.filter(erased_at=None).values_list("id", flat=True):
+    for tenant_id in Tenant.in_service().values_list("id", flat=True):
         purge_expired(tenant_id=tenant_id)
 
 
 @shared_task(name="compliance.drop_abandoned_imports")
 def drop_abandoned_imports() -> None:
-    for tenant_id in Tenant.objects.filter(erased_at=None).values_list("id", flat=True):
+    for tenant_id in Tenant.in_service().values_list("id", flat=True):
         drop_abandoned_rows(tenant_id=tenant_id)

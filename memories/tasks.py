@@ -30,7 +30,7 @@ def wake_overdue_jobs() -> None:
 
 @shared_task(name="memories.sweep_tenants")
 def sweep_tenants() -> None:
-    for tenant_id in Tenant.objects.filter(erased_at=None).values_list("id", flat=True):
+    for tenant_id in Tenant.in_service().values_list("id", flat=True):
         sweep_tenant.apply_async((str(tenant_id),), expires=SWEEP_SECONDS)
 
 

@@ -4,8 +4,12 @@ from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import Q
+from django.dispatch import Signal
 
 from memories.models import Message, Trace
+
+# Sent with the arguments of `scrub_prompts`, for other apps that keep copies of what was served.
+words_removed = Signal()
 
 
 def scrub_prompts(*, owner_id: UUID | None, message_ids: Collection[UUID] = (), memory_id: UUID | None = None) -> None:
@@ -22,3 +26,4 @@ def scrub_prompts(*, owner_id: UUID | None, message_ids: Collection[UUID] = (), 
     traces.filter(drew_on).exclude(prompt="").update(prompt="")
     # In a session, the query is by default a copy of the user's latest message.
     traces.filter(drew_on).exclude(session=None).exclude(query="").update(query="")
+    words_removed.send(Trace, owner_id=owner_id, message_ids=message_ids, memory_id=memory_id)

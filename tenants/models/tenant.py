@@ -42,6 +42,8 @@ class Tenant(Identified):
     legal_hold = models.BooleanField(_("legal hold"), default=False, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     erased_at = models.DateTimeField(null=True, editable=False)
+    # Set on an evaluation's scratch tenant alone. Its run keeps pushing it back; once it passes, the tenant is removed.
+    scratch_until = models.DateTimeField(null=True, blank=True, editable=False)
 
     class Meta:
         verbose_name = _("tenant")
@@ -53,6 +55,11 @@ class Tenant(Identified):
 
     def __str__(self) -> str:
         return self.slug
+
+    @classmethod
+    def in_service(cls) -> "models.QuerySet[Tenant]":
+        """Those that sweeps look after."""
+        return cls.objects.filter(erased_at=None, scratch_until=None)
 
 
 class EndUser(TenantRow):

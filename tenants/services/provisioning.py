@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
@@ -10,8 +12,8 @@ from tenants.services.audit import audit
 from tenants.services.members import set_member
 
 
-def create_tenant(*, slug: str) -> Tenant:
-    tenant = Tenant(slug=slug)
+def create_tenant(*, slug: str, scratch_until: datetime | None = None) -> Tenant:
+    tenant = Tenant(slug=slug, scratch_until=scratch_until)
     try:
         tenant.clean_fields(exclude=["erased_at"])
     except ValidationError:

@@ -18,7 +18,7 @@ class Command(BaseCommand):
         parser.add_argument("--tenant", metavar="SLUG", help="only this tenant (default: all)")
 
     def handle(self, *args: Any, tenant: str | None, **options: Any) -> None:
-        tenants = Tenant.objects.filter(erased_at=None).order_by("slug")
+        tenants = Tenant.in_service().order_by("slug")
         if tenant is not None and not (tenants := tenants.filter(slug=tenant)):
             raise CommandError(f"There is no tenant '{tenant}'.")
         try:

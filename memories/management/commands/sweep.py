@@ -13,7 +13,7 @@ class Command(BaseCommand):
     help = "Do now, to the end, the upkeep that beat does every minute: expiry, decay, merging, caps and retention."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        for tenant in Tenant.objects.filter(erased_at=None).order_by("slug"):
+        for tenant in Tenant.in_service().order_by("slug"):
             total: Counter[str] = Counter()
             while done := sweep_tenant(tenant_id=tenant.id):
                 total += done
