@@ -100,6 +100,7 @@ class Migration(migrations.Migration):
                     models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="created"),
                 ),
                 ("erased_at", models.DateTimeField(editable=False, null=True)),
+                ("scratch_until", models.DateTimeField(blank=True, editable=False, null=True)),
             ],
             options={
                 "verbose_name": "tenant",
