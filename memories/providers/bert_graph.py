@@ -1,4 +1,4 @@
-"""Turns the safetensors weights of a BERT encoder into a fused, int8 ONNX graph, without torch."""
+"""Turns the safetensors weights of a BERT or XLM-R encoder into a fused, int8 ONNX graph, without torch."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +9,8 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
+
+from memories.providers.model_files import is_classifier
 
 INPUTS = ("input_ids", "token_type_ids")
 FUSED = "com.microsoft"
@@ -24,9 +26,10 @@ class BertGraph:
     def __init__(self, *, weights: Path, config: Mapping[str, Any]) -> None:
         self._checkpoint = safe_open(weights, "np")
         names = self._checkpoint.keys()
-        # A checkpoint with a task head keeps its encoder under "bert.".
-        self._stored_names = {name.removeprefix("bert."): name for name in names}
+        # A checkpoint with a task head keeps its encoder under its family's name.
+        self._stored_names = {name.removeprefix("bert.").removeprefix("roberta."): name for name in names}
         self._config = config
+        self._is_roberta = config.get("model_type") == "xlm-roberta"
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
 
@@ -54,6 +57,12 @@ class BertGraph:
             hidden = self._layer(hidden, f"encoder.layer.{index}")
         return hidden
 
+    def classifier(self) -> str:
+        """The logits that the checkpoint's head reads from the first token."""
+        head = ("classifier.dense", "classifier.out_proj") if self._is_roberta else ("pooler.dense", "classifier")
+        first = self.node("Gather", self.encoder(), self.constant(np.zeros((), np.int64)), axis=1)
+        return self._exact_linear(self.node("Tanh", self._exact_linear(first, head[0])), head[1])
+
     def save(self, result: str, path: Path) -> None:
         graph = helper.make_graph(
             self._nodes,
@@ -70,6 +79,10 @@ class BertGraph:
     def _weight(self, name: str) -> NDArray[np.float32]:
         return self._checkpoint.get_tensor(self._stored_names[name]).astype(np.float32)
 
+    def _exact_linear(self, value: str, layer: str) -> str:
+        weight, bias = (self.constant(self._weight(f"{layer}.{part}")) for part in ("weight", "bias"))
+        return self.node("Gemm", value, weight, bias, transB=1)
+
     def _words(self) -> str:
         table = self._checkpoint.get_slice(self._stored_names["embeddings.word_embeddings.weight"])
         rows = table.get_shape()[0]
@@ -84,9 +97,10 @@ class BertGraph:
         return self.node("Mul", self.node("Cast", steps, to=TensorProto.FLOAT), scales)
 
     def _embeddings(self) -> str:
+        first_position = self._config["pad_token_id"] + 1 if self._is_roberta else 0
         positions = self.node(
             "Slice",
-            self.constant(self._weight("embeddings.position_embeddings.weight")),
+            self.constant(self._weight("embeddings.position_embeddings.weight")[first_position:]),
             self.constant(np.zeros(1, np.int64)),
             self.node("Shape", "input_ids", start=1),
         )
@@ -110,9 +124,9 @@ class BertGraph:
 
 
 def build_bert(*, weights: Path, config: Mapping[str, Any], target: Path) -> None:
-    """Write a graph that gives one vector for each token."""
+    """Write a graph that gives one vector for each token or, if the model is a classifier, its logits."""
     graph = BertGraph(weights=weights, config=config)
-    graph.save(graph.encoder(), target)
+    graph.save(graph.classifier() if is_classifier(config) else graph.encoder(), target)
 
 
 def _quantize(values: NDArray[np.float32], steps: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

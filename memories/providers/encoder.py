@@ -16,6 +16,20 @@ THREADS = max(1, min(4, (os.cpu_count() or 1) // 2))
 SENTENCE_OUTPUT = "sentence_embedding"
 
 
+def open_session(files: ModelFiles) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = THREADS
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_mem_pattern = False
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(str(files.graph), options, providers=["CPUExecutionProvider"])
+
+
+def readable(text: str, *, tokens: int) -> str:
+    """As much of a text as could fill so many tokens, without the lone surrogates that tokenizers refuse."""
+    return text[: tokens * TOKEN_CHARACTERS].encode(errors="replace").decode()
+
+
 class Encoder:
     """Safe to share between threads.
 
@@ -29,13 +43,7 @@ class Encoder:
             LONGEST_WINDOW,
         )
         self._tokenize = load_tokenizer(files.folder, window=self._window)
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = THREADS
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_mem_pattern = False
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(str(files.graph), options, providers=["CPUExecutionProvider"])
+        self._session = open_session(files)
         self._inputs = [value.name for value in self._session.get_inputs()]
         outputs = [value.name for value in self._session.get_outputs()]
         self.pools_itself = SENTENCE_OUTPUT in outputs
@@ -43,7 +51,6 @@ class Encoder:
 
     def encode(self, text: str) -> Vectors:
         """A row for each token, or one vector if the graph pools."""
-        readable = text[: self._window * TOKEN_CHARACTERS].encode(errors="replace").decode()
-        ids = np.array([self._tokenize(readable)], np.int64)
+        ids = np.array([self._tokenize(readable(text, tokens=self._window))], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return self._session.run([self._output], {name: feed[name] for name in self._inputs})[0][0]

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,6 +50,10 @@ def prepare_model(*, model: str, cache_dir: Path, revision: str | None = None) -
     if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", model):
         raise EmbedderUnavailable(f"The model {model!r} is neither a folder nor the name of a hub model.")
     return ModelFiles(model, _cached(model, cache_dir, lambda target: _download(model, revision, target)))
+
+
+def is_classifier(config: Mapping[str, Any]) -> bool:
+    return any(name.endswith("ForSequenceClassification") for name in config.get("architectures") or ())
 
 
 def _prepare_folder(source: Path, cache_dir: Path) -> ModelFiles:
@@ -124,7 +128,7 @@ def _is_buildable(folder: Path, names: Collection[str]) -> bool:
     config = _read_json(folder / "config.json")
     return (
         WEIGHTS in names
-        and config.get("model_type") == "bert"
+        and config.get("model_type") in ("bert", "xlm-roberta")
         and config.get("hidden_act", "gelu") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
     )
