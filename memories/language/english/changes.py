@@ -4,7 +4,7 @@ from memories.language.english.scene import Fact, Held, Reading, Subject, stems
 from memories.language.english.spelling import spell_out
 from memories.language.english.templates import list_items, said, share_evidence
 from memories.language.english.vocabulary import LEXICON, class_within, finds, fits, starts
-from memories.language.english.wording import bare, possessive, retell, stating
+from memories.language.english.wording import FRAME_SUFFIX, bare, possessive, retell, stating
 from memories.language.grammar.patterns import Tokens
 from memories.language.grammar.tokens import tokenize
 
@@ -74,6 +74,8 @@ def switch(reading: Reading) -> list[Fact]:
         return [_using(reading, before.key, value) if tool else stating(subject, before.key, bare(value))]
     if before and before.key != "uses":
         return [_ending(subject, before), stating(subject, before.key, bare(value))]
+    if len(studies := scene.held(subject.entity, "studies")) == 1 and class_within("school_subject", value):
+        return [_ending(subject, studies[0]), stating(subject, "studies", bare(value))]
     kind = kind or class_within("product", reading.old)
     if not (kind or before or value[-1].text.istitle()) or not (kind or finds("tool_change", reading.match.tokens)):
         return []
@@ -85,7 +87,8 @@ def switch(reading: Reading) -> list[Fact]:
 def _replaced(reading: Reading, kind: str) -> Held | None:
     scene, entity = reading.scene, reading.subject.entity
     if reading.old:
-        return next((fact for fact in scene.holding(bare(reading.old), entity) if fact.key != "event"), None)
+        named = [fact for fact in scene.held(entity, bare(reading.old).lower().replace(" ", "_")) if not fact.multi]
+        return next((fact for fact in [*scene.holding(bare(reading.old), entity), *named] if fact.key != "event"), None)
     held = scene.held(entity)
     if reading.match["purpose"]:
         return next((fact for fact in held if fact.key == _tool_key(reading, kind)), None)
@@ -142,7 +145,12 @@ def _can_end(fact: Held, key: str) -> bool:
     tool = bool(class_within("product", tokenize(fact.value))) and fact.key not in ("likes", "event", "employer")
     if key == "owns":
         return fact.key in ("owns", "pet", "uses", "car") or tool
-    return fact.key in _ENDABLE or tool or fact.key.endswith("_schedule") or fact.key.startswith("tool_for_")
+    return (
+        fact.key in _ENDABLE
+        or tool
+        or fact.key.endswith(("_schedule", FRAME_SUFFIX, "commute"))
+        or "tool_for_" in fact.key
+    )
 
 
 def _ending(subject: Subject, fact: Held) -> Fact:
@@ -155,7 +163,7 @@ def _ending(subject: Subject, fact: Held) -> Fact:
 
 def _ending_value(subject: Subject, key: str, value: str) -> Fact:
     fact = stating(subject, key, value, negated=True)
-    if fact.whole:
+    if fact.whole and key != "commute":
         verb = {"consumes": "have", "dietary_rule": "is", "goal": "aim to"}.get(key, "use")
         return Fact(subject, key, value, f"{verb} {value}", negated=True, ended=True)
     return fact
@@ -182,8 +190,10 @@ def schedule(reading: Reading) -> list[Fact]:
         words = _in_base_form(activity[1:]).lower().split()
     else:
         words = [token.norm for token in activity if token.norm not in LEXICON["determiner"]]
-    key = f"{'_'.join(words)}_schedule".replace("get_up", "wake_up")
-    return [Fact(reading.subject, key, spell_out(times), said(reading))]
+    amount = next((activity[at:] for at, token in enumerate(activity) if token.text[0].isdigit()), [])
+    words = words[: len(words) - len(amount)] or words
+    key = f"{'_'.join(words)}_schedule".replace("get_up", "wake_up").replace("is_up", "wake_up")
+    return [Fact(reading.subject, key, spell_out([*amount, *times]), said(reading))]
 
 
 def eats_again(reading: Reading) -> list[Fact]:

@@ -81,7 +81,7 @@ def strip(tokens: Tokens, joiner: str = "") -> Clause:
     core = clause.words
     if caveat := finds("caveat", core, 2):
         core, clause.caveat = core[: caveat.start], core[caveat.start :]
-    if (replaced := finds("replaced", core, 1)) and not starts("before_negation", core, replaced.start - 1):
+    if (replaced := finds("replaced", core, 1)) and not starts("own_negation", core, replaced.start - 1):
         core, clause.old = core[: replaced.start], replaced["old"]
     core = _without_adverbs(core, clause)
     if len(core) > 1 and core[0].kind in ("time", "schedule") and starts("after_time", core, 1):

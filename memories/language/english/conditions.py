@@ -35,6 +35,9 @@ def _not_a_tool(reading: Reading) -> bool:
     scene = reading.scene
     if LEXICON["known_place"].canonical(reading.match["value"]):
         return True
+    value = reading.match["value"]
+    if value[0].norm == "the" and value[-1].text.isupper():
+        return False  # "the NHS"
     if reading.old:
         keys = {fact.key for fact in scene.holding(spell_out(reading.old), reading.subject.entity)}
         return not keys or bool(keys & {"home", "hometown"})
@@ -65,6 +68,7 @@ def _greeted(reading: Reading) -> bool:
 CONDITIONS: dict[str, Callable[[Reading], bool]] = {
     "about_home": lambda reading: _about("home", reading),
     "about_employer": _about_employer,
+    "affirmed": lambda reading: not reading.negated,
     "after_since": lambda reading: reading.clause.tokens[0].norm == "since" or reading.clause.joiner == "since",
     "animal": lambda reading: reading.subject.relation in LEXICON["animal"],
     "changed": lambda reading: reading.changed,
@@ -75,6 +79,7 @@ CONDITIONS: dict[str, Callable[[Reading], bool]] = {
     "nameable": _nameable,
     "negated": lambda reading: reading.negated,
     "not_a_tool": _not_a_tool,
+    "pregnant": lambda reading: bool(reading.scene.holding("pregnant", reading.subject.entity)),
     "settled": lambda reading: bool(finds("for_good", reading.scene.sentence.tokens)),
     "past": lambda reading: _dated(reading, past=True),
 }

@@ -8,7 +8,7 @@ from memories.language.english.spelling import spell_out
 from memories.language.english.things import valued
 from memories.language.english.values import same_shape, shape_of, suits
 from memories.language.english.vocabulary import GRAMMAR, class_within, fits
-from memories.language.english.wording import bare, stating
+from memories.language.english.wording import FRAME_SUFFIX, bare, stating
 from memories.language.extraction import KnownFact
 from memories.language.grammar.tokens import tokenize
 
@@ -76,6 +76,6 @@ def new_value(reading: Reading, target: Held) -> list[Fact]:
         if target.key not in GRAMMAR.tables["says"]:
             return []
         return [stating(subject, target.key, target.value, negated=True), stating(subject, target.key, value)]
-    if target.key in GRAMMAR.tables["says"]:
+    if target.key in GRAMMAR.tables["says"] or target.key.endswith(FRAME_SUFFIX):
         return [stating(subject, target.key, value)]
     return [valued(reading, subject, target.key)]

@@ -10,6 +10,8 @@ from memories.language.english.wording import bare
 from memories.language.grammar.patterns import Tokens
 from memories.language.keys import KEYS
 
+_CLIPPED = 3  # letters that may stand for a longer word
+
 
 def find_holder(reading: Reading, key: str) -> Subject | None:
     match, scene = reading.match, reading.scene
@@ -27,7 +29,8 @@ def find_holder(reading: Reading, key: str) -> Subject | None:
         return person
     if fits("no_thing", match["thing"]):
         return None
-    thing = thing_named(match["thing"], scene, loosely=reading.changed or key == "status", owned=owner == "my")
+    words = [*match["destination"], *match["thing"]]
+    thing = thing_named(words, scene, loosely=reading.changed or key == "status", owned=owner == "my")
     if reading.changed and key not in KEYS and not scene.held(thing.entity) and scene.held(scene.speaker.entity, key):
         return replace(thing, entity=scene.speaker.entity)  # "the deadline", and later "the project deadline"
     return thing
@@ -87,6 +90,10 @@ def thing_named(tokens: Tokens, scene: Scene, *, loosely: bool, owned: bool = Fa
 
 
 def _is_short_for(short: set[str], full: set[str], loosely: bool) -> bool:
+    if loosely and short & full:  # "chem exam"
+        clipped = {next((w for w in full if len(word) >= _CLIPPED and w.startswith(word)), word) for word in short}
+        if clipped <= full and clipped != short:
+            return True
     if not short or not short < full:
         return False
     return loosely or all(word in LEXICON["thing_type"] or word in LEXICON["tracked"] for word in full - short)

@@ -110,7 +110,7 @@ def _single(reading: Reading, item: Match) -> list[tuple[Fact, Tokens]]:
 
 
 def no_kin(reading: Reading) -> list[Fact]:
-    if not reading.negated and reading.match.tokens[1].norm == "any":
+    if not reading.negated and reading.match.tokens[1].norm != "no":
         return []
     relation = LEXICON["relations"].canonical(reading.match["value"]) or ""
     return [Fact(reading.subject, _count_key(relation), "0", f"have no {bare(reading.match['value'])}")]

@@ -40,7 +40,15 @@ def slot_of(fact: Held, scene: Scene) -> Slot:
         holder = holder.union(f"<{word}>" for word in agreeing)
     cues = GRAMMAR.tables["slot_cues"]
     key = _words(f"{fact.key.replace('_', ' ')} {cues.get(fact.key) or cues.get(fact.key.rpartition('_')[2], '')}")
+    verbs = (verb for name in ("timed", "measuring") for verb in _wordings(name, fact.key))
+    key = key.union(*map(_words, verbs))
     return Slot(fact, holder, key - _words(cues["generic"]), _words(fact.value))
+
+
+@batch_cache
+def _wordings(name: str, key: str) -> tuple[str, ...]:
+    """The single verbs that give this key: "lands" for an arrival."""
+    return tuple(verb for verb in LEXICON[name] if " " not in verb and LEXICON[name].canonical(verb) == key)
 
 
 def _refers_to(pronoun: str, entity: str, scene: Scene) -> bool:

@@ -1,11 +1,14 @@
 """Reads one English sentence, clause by clause."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from memories.language.english.answers import confirmation, statements
 from memories.language.english.clauses import Clause, split_clauses, strip
 from memories.language.english.corrections import read_correction
-from memories.language.english.people import note_people
+from memories.language.english.descriptions import read_description
+from memories.language.english.people import note_people, subjects
+from memories.language.english.practices import displaced
 from memories.language.english.predicates import read_predicate
 from memories.language.english.requests import read_forget, read_instruction
 from memories.language.english.scene import Fact, Scene
@@ -42,7 +45,7 @@ class English:
 
 def _read_clauses(clauses: Sequence[Clause], scene: Scene, result: Extraction) -> None:
     asking = [bool(starts("asking", clause.words)) for clause in clauses]
-    if "?" in scene.sentence.ending and not any(asking):
+    if "?" in scene.sentence.ending and not any(asking) and not starts("asks_for_change", clauses[-1].tokens):
         if halves := fits("claim_then_question", clauses[-1].tokens):
             clauses = [*clauses[:-1], strip(halves["claim"], clauses[-1].joiner), strip(halves["question"])]
         asking = [clause is clauses[-1] for clause in clauses]
@@ -90,18 +93,34 @@ def _read_statement(clause: Clause, scene: Scene, result: Extraction, *, first: 
                 _keep(facts, meant, scene, result)
                 return
     note_people(clause.core, scene)
+    before = replace(scene)
     found = _read_claim(clause, scene) or read_correction(clause, scene)
     if not found or isinstance(found, str):
-        found = read_update(clause, scene) or found
+        found = _read_loosely(clause, before, scene, found)
     elif finds("arrow", clause.tokens) or all(_opens_a_slot(fact, scene) for fact in found):
         found = read_update(clause, scene, exact=True) or found
     if not found and finds("secret", clause.tokens):
         found = "secret"
     if not found and clause.words and scene.discourse.statement:
         found = "not_understood"
+    if not isinstance(found, str):
+        found = [*displaced(found, clause, scene), *found]
     _keep(found, clause, scene, result)
     if found and not isinstance(found, str) and found[-1].negated:
         _keep(read_update(clause, scene), clause, scene, result)
+
+
+def _read_loosely(clause: Clause, before: Scene, scene: Scene, refused: list[Fact] | str) -> list[Fact] | str:
+    """Open wording opens a slot only if it changes no known one. `before` is the scene as the last clause left it."""
+    found: list[Fact] | str = []
+    if not (refused or scene.discourse.statement):
+        found = read_description(clause, scene) or read_predicate(clause, before, "practice")
+    if isinstance(found, str) or not found:
+        return read_update(clause, scene) or refused
+    scene.subject, scene.about_other = before.subject, False
+    if any(not held.multi for held in scene.held(found[0].subject.entity, found[0].key)):
+        return found
+    return read_update(clause, scene) or found
 
 
 def _opens_a_slot(fact: Fact, scene: Scene) -> bool:
@@ -112,7 +131,8 @@ def _opens_a_slot(fact: Fact, scene: Scene) -> bool:
 def _read_claim(clause: Clause, scene: Scene) -> list[Fact] | str:
     found = read_predicate(clause, scene)
     if not found:
-        scene.subject = scene.speaker if fits("short_own_clause", clause.core) else None
+        other = next((person for person, _ in subjects(clause.core, scene) if person.relation), None)
+        scene.subject = scene.speaker if fits("short_own_clause", clause.core) else other
     if finds("infinitive", clause.core):
         scene.subject = None  # in "I want to sing and teach", nobody teaches yet
     scene.about_other = not found and bool(starts("other_subject", clause.core))

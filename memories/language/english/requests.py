@@ -78,7 +78,9 @@ def read_instruction(clause: Clause, scene: Scene) -> list[Fact]:
         facts = from_template(reading)
         if length := LEXICON["length"].canonical(match["value"]):
             facts[0].value = length
-            facts[0].say = f"prefer {GRAMMAR.tables['length_words'].get(bare(match['value']).lower(), length)} answers"
+            own = bare(match["value"]).lower()
+            word = GRAMMAR.tables["length_words"].get(own, length)
+            facts[0].say = f"prefer {word} answers" + f' ("{spell_out(clause.words)}")' * (own != word)
         return facts
     return []
 

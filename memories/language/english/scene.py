@@ -39,6 +39,7 @@ class Fact:
     negated: bool = False
     ended: bool = False
     worded: bool = False  # `say` already holds the negation
+    open_verb: bool = False  # `say` begins with a verb that no list need hold
     part: Tokens = ()
     when: When | None = None
     lapses: bool = False

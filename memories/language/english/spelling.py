@@ -41,6 +41,11 @@ def _expand(tokens: Tokens, at: int) -> list[Token]:
         return [replace(token, norm="hey" if token.norm[:2] in ("he", "hi") else "oh")]
     if token.norm.endswith("'s"):
         return _split_possessive(token, 2)
+    own = at > 0 and tokens[at - 1].norm == "my"
+    if token.norm.endswith("s") and starts("contracted_is", tokens, at + 1) and (own or at == 0):
+        stem = token.norm[:-1]
+        if stem in ("birthday", "name") or (stem in LEXICON["relation"] and starts("said_of_one", tokens, at + 1)):
+            return _split_possessive(token, 1)
     if possesses and token.norm[:-1] in LEXICON["relation"]:
         return _split_possessive(token, 1)
     if token.norm == "'" and at and tokens[at - 1].end == token.start and tokens[at - 1].norm.endswith("s"):

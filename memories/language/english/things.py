@@ -11,7 +11,7 @@ from memories.language.english.people import relative, subject_of
 from memories.language.english.scene import Fact, Reading, Scene, Subject
 from memories.language.english.spelling import spell_out
 from memories.language.english.templates import from_template, said
-from memories.language.english.values import attribute_key, same_shape, suits
+from memories.language.english.values import attribute_key, is_timed, same_shape, suits
 from memories.language.english.vocabulary import GRAMMAR, LEXICON, class_within, fits
 from memories.language.english.wording import bare, possessive, retell, stating
 from memories.language.grammar.patterns import Tokens
@@ -76,6 +76,8 @@ def _attribute(reading: Reading) -> list[Fact]:
         if not fits("any_name", match["value"]):
             return []
         return [name_fact(holder, bare(match["value"]), scene, renamed=reading.changed, old=bare(reading.old))]
+    if key == "major":
+        return [Fact(holder, key, bare(match["value"]), f"major in {bare(match['value'])}")]
     if key in ("home", "employer", "occupation", "diet", "age") and not match["thing"]:
         return [stating(holder, key, bare(match["value"]))]
     noun = spell_out(match["attribute"]).lower()
@@ -93,7 +95,8 @@ def _unnamed_attribute(reading: Reading) -> list[Fact]:
         return []
     held = [fact for fact in scene.held(holder.entity) if not fact.multi]
     if timed:
-        key = next((fact.key for fact in held if fact.key in _DATED_KEYS), "")
+        keys = [fact.key for fact in held if is_timed(fact.key)]
+        key = next((key for key in keys if key in _DATED_KEYS), keys[0] if len(keys) == 1 else "")
         scheduled = key or class_within("appointment", match["thing"]) or (match["changed"] and match["thing"])
         when = scene.when(value, past=False)
         own = match["owner"] and match["owner"][0].norm != "the" and not holder.relation
@@ -126,6 +129,11 @@ def _status(reading: Reading) -> list[Fact]:
     return [Fact(holder, "status", value, f"{possessive(holder, 'status')} is {value}", whole=True)]
 
 
+def _release(reading: Reading) -> list[Fact]:
+    holder = find_holder(reading, "version") if reading.match["thing"] else reading.subject
+    return [valued(reading, holder, "version")] if holder else []
+
+
 def _thing_uses(reading: Reading) -> list[Fact]:
     value = reading.match["value"]
     key = class_within("product", value)
@@ -137,7 +145,7 @@ def _thing_uses(reading: Reading) -> list[Fact]:
 
 def _named(reading: Reading) -> list[Fact]:
     match, scene = reading.match, reading.scene
-    renamed = any(token.norm == "renamed" for token in match.tokens)
+    renamed = any(token.norm in ("renamed", "renaming") for token in match.tokens)
     if match["relation"]:
         return [name_fact(relative(match, scene), bare(match["value"]), scene, renamed=renamed or reading.changed)]
     holder = find_holder(reading, "name")
@@ -208,6 +216,7 @@ _STEPS: dict[str, Callable[[Reading], list[Fact]]] = {
     "introduction": lambda reading: name(reading) if "greeting" in reading.clause.marks else [],
     "names": names,
     "named": _named,
+    "release": _release,
     "renaming": _renaming,
     "status": _status,
     "template": _template,

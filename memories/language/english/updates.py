@@ -129,6 +129,10 @@ def _values(rule: Rule, slot: Slot, part: Tokens) -> Iterator[Match]:
             continue
         if class_within("product", match["value"]) not in (kind, "") and rule.fields.get("product"):
             continue
+        if rule.fields.get("same_words") and not all(
+            slot.covers(t) for t in match["value"] if t.text.isalpha() and t.norm not in LEXICON["stop"]
+        ):
+            continue
         lead = part[:at]
         linked = not lead or finds(rule.fields.get("after", "before_value"), lead) or fits("branded", match["value"])
         if not (linked or _follows_its_slot(slot, rule, match) or _ousts_old(slot, match)):
@@ -145,7 +149,7 @@ def _follows_its_slot(slot: Slot, rule: Rule, match: Match) -> bool:
     if rule.fields.get("open") or not slot.covers(match.tokens[match.start - 1]):
         return False
     first = match["value"][0]
-    return first.kind != "time" or first.text.lower().startswith(("on ", "at "))
+    return first.kind != "time" or first.text.lower().startswith(("on ", "at ", "in "))
 
 
 def _ousts_old(slot: Slot, match: Match) -> bool:
@@ -155,13 +159,33 @@ def _ousts_old(slot: Slot, match: Match) -> bool:
 
 
 def _may_be_implied(fact: Held) -> bool:
-    return fact.key in LEXICON["implied_key"] or bool(class_within("product", tokenize(fact.value)))
+    value = tokenize(fact.value)
+    return fact.key in LEXICON["implied_key"] or bool(class_within("product", value) or _counted(value))
+
+
+def _counted(value: Tokens) -> set[str]:
+    """What a number counts, if that says more than a unit does: "35 seats", "5 days a week"."""
+    words = [token.norm for token in value if token.kind == "word" and token.text.isalpha()]
+    telling = value and value[0].text[0].isdigit() and (len(words) > 1 or (words and words[0] not in LEXICON["unit"]))
+    return stems(" ".join(words)) if telling else set()
 
 
 def _implies(slot: Slot, match: Match) -> bool:
     """ "Down to 81 kg" and "made the jump to iPhone" need not name the one thing that they can be about."""
     value = match["value"]
-    if slot.holder or is_about_another(slot, match.tokens[: match.start]):
+    if is_about_another(slot, match.tokens[: match.start]):
+        return False
+    if counted := _counted(tokenize(slot.fact.value)):
+        rest = match.tokens[match.end :]
+        return (
+            counted == _counted(tokenize(bare(value)))
+            and not strays(slot, rest)
+            and bool(fits("own_count", match.tokens[: match.start]))
+        )
+    if slot.fact.key in ("salary", "version"):
+        shape = "money_value" if slot.fact.key == "salary" else "release_value"
+        return bool(fits(shape, value) and fits("own_rise", match.tokens[: match.start]))
+    if slot.holder:
         return False
     if class_within("product", value) == slot.fact.key:
         return bool(finds("naming", match.tokens[: match.start]) and fits("own_change", match.tokens))

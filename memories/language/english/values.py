@@ -21,6 +21,8 @@ def attribute_key(attribute: Tokens, value: Tokens) -> str:
         if known := LEXICON["attribute"].canonical(attribute[at:]):
             if known == "phone" and class_within("product", value):
                 known = "phone_model"
+            if known == "date" and fits("length_of_time", value):
+                known = "duration"
             return "_".join([*words[:at], known])
     return "_".join(words[:-1] if words[-1] == "number" else words).replace("-", "_")
 
@@ -33,6 +35,10 @@ def suits(key: str, value: Tokens, *, changed: bool) -> bool:
     if key.startswith(("favorite_", "preferred_")):
         return key.partition("_")[2] not in LEXICON["slight"] and bool(fits("favorite", value))
     return bool(fits(shape or "specific", value) or (changed and not shape and fits("plain", value)))
+
+
+def is_timed(key: str) -> bool:
+    return key.rpartition("_")[2] in ("date", "deadline", "expiry", "schedule", "time")
 
 
 def shape_of(value: Tokens) -> str:

@@ -12,6 +12,12 @@ def third_person(verb: str) -> str:
     return f"{verb[:-1]}ies" if _ends_in_consonant_y(verb) else f"{verb}s"
 
 
+def base_form(third: str) -> str:
+    if third.endswith("ies") and len(third) > len("ties"):
+        return f"{third[:-3]}y"
+    return third[:-2] if third.endswith(("sses", "shes", "ches", "xes")) else third[:-1]
+
+
 def past_forms(verb: str) -> list[str]:
     return [f"{verb[:-1]}ied"] if _ends_in_consonant_y(verb) else [f"{stem}ed" for stem in _stems(verb)]
 

@@ -50,6 +50,7 @@ def _load() -> Grammar:
         ):
             for target in (f"{name}_{ending}", f"verb_{ending}", "verb_form"):
                 extend(target, forms)
+    extend("passing_verb_s", [verbs.third_person(verb) for verb in lexicon["passing_verb"]])
     for name in _FUNCTION_CLASSES:
         extend("stop", list(lexicon[name]))
     for table in ("spelled", "numeric"):

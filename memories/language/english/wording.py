@@ -14,8 +14,17 @@ from memories.language.grammar.language import propose
 from memories.language.grammar.patterns import Tokens
 from memories.language.grammar.tokens import Token
 
-_THIRD_PERSON = {"i": "they", "we": "they", "me": "them", "my": "their", "our": "their", "myself": "themselves"}
+_THIRD_PERSON = {
+    "i": "they",
+    "we": "they",
+    "me": "them",
+    "us": "them",
+    "my": "their",
+    "our": "their",
+    "myself": "themselves",
+}
 _HEDGED_CONFIDENCE = 0.6
+FRAME_SUFFIX = "_habit"  # of a key made of a verb and the words up to its value: "park_on_level_habit"
 
 
 def bare(tokens: Tokens) -> str:
@@ -59,6 +68,10 @@ def stating(subject: Subject, key: str, value: str, *, negated: bool = False) ->
     if template := GRAMMAR.tables["says"].get(key):
         say = template.format(value=value, a_value=with_article(value))
         return Fact(subject, key, value, say, negated=negated, ended=negated)
+    if key.endswith(FRAME_SUFFIX):
+        frame, _, purpose = key.removesuffix(FRAME_SUFFIX).replace("_", " ").partition(" for ")
+        say = f"{frame} {value}" + f" for {purpose}" * bool(purpose)
+        return Fact(subject, key, value, say, negated=negated, ended=negated, open_verb=True)
     sentence = f"{possessive(subject, key.replace('_', ' '))} is {'no longer ' * negated}{value}"
     return Fact(subject, key, value, sentence, whole=True, negated=negated)
 
@@ -116,9 +129,10 @@ def _predicate(fact: Fact, clause: Clause, hedge: str) -> str:
         return f"{'are' if plural else 'is'} {hedge} {'not' * negate} {rest}"
     if negate:
         return f"{hedge} {'do' if plural else 'does'} not {verb} {rest}"
-    if verb == "always":
+    if verb in ("always", "only"):
         hedge, (verb, _, rest) = verb, rest.partition(" ")
-    return f"{hedge} {third_person(verb) if verb in LEXICON['verb'] and not plural else verb} {rest}"
+    inflects = (fact.open_verb or verb in LEXICON["verb"]) and not plural
+    return f"{hedge} {third_person(verb) if inflects else verb} {rest}"
 
 
 def _caveat(tokens: Tokens, scene: Scene) -> str:
