@@ -108,4 +108,5 @@ def _language_of(sentence: Sentence) -> Language:
     characters = sum(token.kind == "han" for token in sentence.tokens)
     words = sum(token.kind == "word" for token in sentence.tokens)
     starts_in_english = sentence.tokens[0].kind == "word" and words >= 3 and words >= characters
-    return chinese.LANGUAGE if characters and not starts_in_english else english.LANGUAGE
+    ends_in_chinese = sentence.tokens[-1].norm == "了"
+    return chinese.LANGUAGE if ends_in_chinese or (characters and not starts_in_english) else english.LANGUAGE

@@ -102,7 +102,11 @@ def _implied_key(match: Match, subject: Subject, context: Context) -> str:
         return "date"
     if closing("appointment", match["thing"]) and (is_place(value) or closing("venue", value)):
         return "location"
-    if closing("hosted", match["thing"]) and (is_place(value) or closing("hosting", value)):
+    if (
+        closing("hosted", match["thing"])
+        and value[0].kind != "number"
+        and (is_place(value) or closing("hosting", value))
+    ):
         return "location"
     if len(value) == 1 and value[0].kind == "word" and value[0].text.count(".") > 1 and not match["change"]:
         return "host"
@@ -120,6 +124,8 @@ def _parse(rule: Rule, match: Match, frame: Frame, key: str, context: Context) -
     value = match["value"] or match[key]
     value = value[:-1] if len(value) > 2 and value[-1].norm == "的" else value
     key = _by_value(key, value, frame.subject)
+    if key == "employer" and plain(match["attribute"]) in ("公司", "单位") and _locates(match):
+        key = "work_location"
     if not _accepts(rule, match, frame, key, value):
         return None
     text = context.text(value)
@@ -141,7 +147,14 @@ def _by_value(key: str, value: Tokens, subject: Subject) -> str:
         return "email"
     if key == "occupation" and not fits(key, value) and (fits(key, value, "company") or fits(key, value, "city")):
         return "employer"
+    if key == "goal" and subject.kind == "thing":
+        return "目标"
     return "location" if subject.kind == "thing" and key == "home" else key
+
+
+def _locates(match: Match) -> bool:
+    """公司在张江 says where the firm is, not which it is."""
+    return plain(match["copula"]) == "在" or "搬" in plain(match["change"])
 
 
 def _is_a_measure(attribute: Tokens) -> bool:
@@ -163,6 +176,8 @@ def _accepts(rule: Rule, match: Match, frame: Frame, key: str, value: Tokens) ->
         and not _is_a_spot(value)
     ) or (copula == "有" and check not in ("number", "phrase")):
         return False
+    if key == "employer" and "用" in plain([*match["change"], *match["copula"]]):
+        return False
     if match["status"]:
         return (
             has("tracked_thing", match["thing"])
@@ -173,7 +188,7 @@ def _accepts(rule: Rule, match: Match, frame: Frame, key: str, value: Tokens) ->
     if not attribute or canonical("attribute", attribute):
         loose = key == "occupation" or (key == "name" and frame.subject.kind == "thing")
         items = list_items(value) if key in ("likes", "allergy", "speaks") else [value]
-        return fits(key, items[0], "noun" if loose and copula != "在" else "")
+        return fits(key, items[0], "noun" if loose and copula not in ("在", "") else "")
     if _is_a_measure(attribute) and (shape("".join(token.text for token in value)) != "word" or is_full_name(value)):
         return is_concrete(value)
     if not frame.stated:

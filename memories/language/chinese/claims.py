@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from memories.language.chinese.dates import Period, find_dates
+from memories.language.chinese.vocabulary import has
 from memories.language.chinese.words import DATE, SIMPLIFIED
 from memories.language.extraction import Candidate, KnownFact
 from memories.language.grammar.language import Discourse
@@ -97,7 +98,10 @@ class Context:
     def dated_text(self, tokens: Tokens, *, past: bool) -> str:
         """The words as typed, with each date written so that it still means the same day when read later."""
         text = self.text(tokens)
+        weekly = has("weekly", self.sentence.tokens)
         for token in reversed([token for token in tokens if token.norm == DATE]):
+            if weekly and token.text.startswith(("周", "星期", "礼拜")):
+                continue
             for mention in find_dates(token.text.translate(SIMPLIFIED), today=self.today, past=past)[:1]:
                 before, after = text[: token.start - tokens[0].start], text[token.end - tokens[0].start :]
                 gap = " " if after[:1].isdigit() and not mention.rest else ""

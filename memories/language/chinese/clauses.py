@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from memories.language.chinese.vocabulary import closing, has, opening, whole
+from memories.language.chinese.vocabulary import closing, has, opening, prefix, whole
 from memories.language.chinese.words import boundaries
 from memories.language.grammar.patterns import Tokens
 from memories.language.grammar.tokens import Token
@@ -54,6 +54,7 @@ def _first_cut(tokens: Tokens, is_statement: Callable[[Tokens], bool]) -> int:
             opening("particle", tokens, at)
             or (tokens[at - 1].norm in ("的", "、", "和") and not opening("conjunction", tokens, at))
             or _awaits_its_object(tokens, at)
+            or (prefix("switch", tokens, at) and tokens[at - 1].kind == "han" and not has("completed", tokens[:at]))
         ):
             continue
         strong = opening("opener", tokens, at) and at in edges
@@ -68,7 +69,7 @@ def _first_cut(tokens: Tokens, is_statement: Callable[[Tokens], bool]) -> int:
             or any(is_statement(tokens[at:end]) for end in [len(tokens), *cuts[position + 1 :]])
         ):
             return at
-        if opening("self", tokens, at) and (closing("particle", tokens[:at]) or tokens[at - 1].norm == ":"):
+        if opening("self", tokens, at) and (closing("particle", tokens[:at]) or closing("resumption", tokens[:at])):
             return at
     return 0
 
@@ -76,7 +77,8 @@ def _first_cut(tokens: Tokens, is_statement: Callable[[Tokens], bool]) -> int:
 def _trails_off(tokens: Tokens, at: int, is_statement: Callable[[Tokens], bool]) -> bool:
     """我住在北京不太习惯: a remark follows the statement, and the two make no statement together."""
     remark = opening("remark", tokens, at) and len(tokens) - at > 3
-    return bool(remark) and not closing("question_particle", tokens) and not is_statement(tokens)
+    sigh = closing("completed", tokens[:at]) and closing("particle", tokens) and len(tokens) - at < 5
+    return bool(remark or sigh) and not closing("question_particle", tokens) and not is_statement(tokens)
 
 
 def _awaits_its_object(tokens: Tokens, at: int) -> bool:

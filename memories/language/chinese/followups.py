@@ -9,7 +9,7 @@ from memories.language.chinese.shapes import could_replace
 from memories.language.chinese.subjects import relative, speaker, subject_of, thing
 from memories.language.chinese.tense import tense
 from memories.language.chinese.values import fits, is_proper, list_items
-from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, matching, whole
+from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, matching, opening, whole
 from memories.language.chinese.words import plain, prepare, words
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.sentences import Sentence
@@ -24,7 +24,8 @@ def asked_slot(question: Sentence, context: Context) -> Claim | None:
     if favorite := GRAMMAR.pattern("about_favorite").search(tokens):
         word = favorite["favorite"]
         return Claim(subject, f"favorite_{canonical('favorite', word)}", label=f"最喜欢的{plain(word)}")
-    personal = kin or not has("not_the_user", tokens)
+    about_a_thing = not has("you", tokens) and words(tokens)[0].tag == "n" and not opening("attribute", tokens)
+    personal = kin or not (has("not_the_user", tokens) or about_a_thing)
     for rule in GRAMMAR.rules("question") if personal else ():
         if rule.pattern.search(tokens):
             return Claim(subject, rule.fields["key"], negated=rule.fields.get("negated", False))
@@ -101,7 +102,13 @@ def _claim_on(fact: Fact, context: Context) -> Claim:
 
 def _acceptable(slot: Claim, value: Tokens, *, bare: bool) -> bool:
     """A value with no verb must look the part, since any passing remark has the same form."""
-    if not value or canonical("no_answer", value) or whole("yes", value) or whole("no", value):
+    if (
+        not value
+        or canonical("no_answer", value)
+        or whole("yes", value)
+        or whole("no", value)
+        or whole("evasion", value)
+    ):
         return False
     if slot.key == "employer" and (bare or closing("occupation", value)):
         return fits(slot.key, value, "company") or (not slot.change and is_proper(value))

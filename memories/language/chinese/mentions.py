@@ -123,6 +123,7 @@ def _names(entity: str, key: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     kin = tables["relations"].get(relation) or tables["pets"].get(relation)
     entities = [*(kin or [entity.casefold()]), name, *_IDENTIFIER.findall(entity.casefold())]
     keys = [*tables["attributes"].get(key, [key]), *tables["key_hints"].get(key, [])]
+    keys += [key.removesuffix(ending) for ending in ("用的", "的地方") if key.endswith(ending)]
     if key.startswith("favorite_"):
         keys = [f"最喜欢的{word}" for word in tables["favorites"].get(key[9:], [key[9:]])] + ["最爱"]
     return tuple(filter(None, entities)), tuple(keys)

@@ -6,6 +6,7 @@ from memories.language.chinese.attributes import read_attribute, read_thing
 from memories.language.chinese.claims import Claim, Context, Parse
 from memories.language.chinese.followups import read_followup, read_retraction
 from memories.language.chinese.frames import Clause, Frame, frames
+from memories.language.chinese.particulars import read_particular
 from memories.language.chinese.plans import read_plan
 from memories.language.chinese.statements import read_statement
 from memories.language.chinese.subjects import relative, speaker, with_name
@@ -24,7 +25,15 @@ def parse(clause: Clause, context: Context) -> Parse | None:
         or _by_rule(clause, context)
         or read_update(clause, context, last_resort=True)
         or read_status(clause, context)
+        or _by_open_class(clause, context)
     )
+
+
+def _by_open_class(clause: Clause, context: Context) -> Parse | None:
+    for frame in frames(clause, context) if "吧" not in plain(clause.tail) else ():
+        if found := read_particular(frame, context, group="particular") or read_statement(frame, context, group="open"):
+            return found
+    return None
 
 
 def _by_rule(clause: Clause, context: Context) -> Parse | None:
@@ -34,13 +43,15 @@ def _by_rule(clause: Clause, context: Context) -> Parse | None:
             read_retraction(frame, context)
             or _kin_name(frame, context)
             or read_attribute(frame, context, known=True)
+            or read_particular(frame, context, group="routine")
             or read_statement(frame, context)
         )
         if found and found.dropped == "future":
             return _first_plan(readings, context) or found
         if found:
             return _with_naming(found, frame, context)
-    found = _introduction(clause, context) or _topic_first(clause, context) or read_thing(clause, context)
+    found = _introduction(clause, context) or _replacement(clause, context) or _topic_first(clause, context)
+    found = found or read_thing(clause, context)
     for frame in readings:
         found = found or read_followup(frame, context) or read_attribute(frame, context, known=False)
     return found or _first_plan(readings, context)
@@ -67,6 +78,7 @@ def _kin_name(frame: Frame, context: Context) -> Parse | None:
     match = whole("kin_name", frame.predicate) if frame.subject.relation and frame.stated else None
     if not match or not (
         is_full_name(match["name"])
+        or (whole("familiar_name", match["name"]) and is_name(match["name"]))
         or (
             match["change"]
             and match["change"][0].norm in "换改变"
@@ -76,9 +88,8 @@ def _kin_name(frame: Frame, context: Context) -> Parse | None:
         or (match["name"][0].kind == "word" and match["name"][0].text.istitle())
     ):
         return None
-    claim = Claim(
-        frame.subject, "name", context.text(match["name"]), frame.clause.evidence, change=bool(match["change"])
-    )
+    change = bool(match["change"]) or has("novelty", [*frame.lead, *frame.clause.body[:3]])
+    claim = Claim(frame.subject, "name", context.text(match["name"]), frame.clause.evidence, change=change)
     past = is_past(frame.lead, inherited=False)
     return Parse((claim,), frame.subject, dropped="past" if past else "")
 
@@ -91,6 +102,15 @@ def _introduction(clause: Clause, context: Context) -> Parse | None:
     name = context.text(match["name"])
     subject = with_name(relative(match["kin"], context), name, context)
     return Parse((Claim(subject, "name", name, clause.evidence),), subject)
+
+
+def _replacement(clause: Clause, context: Context) -> Parse | None:
+    """After 换导师了, a name is the new one's."""
+    match = whole("replacement", clause.body)
+    if not match or not has("completed", clause.evidence):
+        return None
+    subject = relative(match["kin"], context)
+    return Parse(subject=subject, focus=Claim(subject, "name", change=True))
 
 
 def _topic_first(clause: Clause, context: Context) -> Parse | None:

@@ -2,7 +2,7 @@
 
 from memories.language.chinese.claims import Claim, Context, Parse
 from memories.language.chinese.frames import Frame
-from memories.language.chinese.tense import hedge, is_past
+from memories.language.chinese.tense import hedge, is_intended, is_past
 from memories.language.chinese.values import is_city
 from memories.language.chinese.vocabulary import GRAMMAR, canonical, has, opening, prefix
 from memories.language.chinese.words import DATE, plain, words
@@ -15,7 +15,7 @@ def read_plan(frame: Frame, context: Context) -> Parse | None:
     action, lead = frame.predicate, frame.lead
     if frame.subject.kind == "thing" or not _is_action(action) or is_past(lead, inherited=False):
         return None
-    intends = has("intention", lead)
+    intends = is_intended(lead)
     happened = frame.done and not intends
     timed = [*lead, *action]
     period = context.period(timed, past=happened)

@@ -9,7 +9,7 @@ from memories.language.chinese.frames import Clause, frames, trim
 from memories.language.chinese.moods import is_joke, is_question, is_task, scope_of
 from memories.language.chinese.parser import parse
 from memories.language.chinese.requests import read_forget, read_instruction
-from memories.language.chinese.slots import settle
+from memories.language.chinese.slots import ENDED_THINGS, settle
 from memories.language.chinese.subjects import relative, speaker, thing
 from memories.language.chinese.tense import is_past
 from memories.language.chinese.vocabulary import canonical, entries, has, opening, prefix, whole
@@ -62,6 +62,7 @@ class _Reading:
         context, question = self.context, self.context.discourse.question
         if question:
             context.focus = asked_slot(question, context)
+            context.mentioned = context.focus.subject if context.focus and context.focus.subject.relation else None
             if (answer := polarity(first)) is not None:
                 self._confirm(question, first, yes=answer)
             return
@@ -97,6 +98,8 @@ class _Reading:
         # The clause before this one has not been read yet, and may be the one that says who is meant.
         context = replace(self.context, subject=self.context.subject and replace(self.context.subject, said=True))
         found = parse(clause, context) or read_instruction(clause, context, standing=self.standing)
+        if whole("bare_title", clause.body):
+            return False  # 前端 and 我们班主任 are what the rest is about
         return found is not None and bool(found.claims or (found.focus and clause.tail))
 
     def _read(self, tokens: Tokens, *, asks: bool) -> bool:
@@ -144,6 +147,13 @@ class _Reading:
         for claim in found.claims:
             self.standing |= found.subject is None
             self._keep(claim)
+        if self.latest and context.subject and not self.adrift and context.subject.kind == "speaker":
+            # One fact about the speaker shows whom the next clause is about: 29岁，程序员.
+            context.subject = replace(context.subject, said=context.subject.said or bool(found.subject))
+        if context.focus and context.focus.key in ENDED_THINGS:
+            # 思域卖了 leaves open the slot that held it.
+            emptied = [new for new in self.latest if not new.multi]
+            context.focus = replace(context.focus, key=emptied[0].key) if emptied else None
         if found.claims and not self.latest:
             context.focus = found.focus
 

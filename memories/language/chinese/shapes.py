@@ -8,7 +8,7 @@ from memories.language.chinese.words import SIMPLIFIED
 _COUNT = r"(?:\d[\d.,]*|[一二两三四五六七八九十百千]+)[十百千万kw]?(?:(?<=[百千万])[一二三四五六七八九][百千]?)?"
 _TIME_PART = (
     r"\d{4}[-/]\d\d?(?:[-/]\d\d?)?|\d\d?[:：]\d\d|[每上下这本]*个?(?:周|星期|礼拜)[一二三四五六日天末]|[今明后][天早晚年]"
-    rf"|[上下这本每]个?(?:月|周)|[月年][初中底]|[早晚]上|[上中下]午|每[天晚]|{_COUNT}(?:点(?:半|{_COUNT}分?)?|月份?(?:{_COUNT}[日号])?)"
+    rf"|[上下这本每]个?(?:月|周)|[月年][初中底]|[早晚]上|凌晨|[上中下]午|每[天晚]|{_COUNT}(?:点(?:半|{_COUNT}分?)?|月份?(?:{_COUNT}[日号])?)"
 )
 TIME = re.compile(rf"(?:(?:{_TIME_PART}) ?)+")
 _QUANTITY = re.compile(
@@ -64,7 +64,7 @@ def unit(value: str) -> str:
 
 
 def without_measures(value: str) -> str:
-    return re.sub(rf"{_COUNT}|[都去改]", "", TIME.sub("", value))
+    return re.sub(rf"{_COUNT}|[都去改]", "", TIME.sub("", re.sub("^一(?=[周天])", "每", value)))
 
 
 def could_replace(old: str, new: str) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memories.language.chinese.claims import Claim, Context, Fact
-from memories.language.chinese.shapes import without_measures
+from memories.language.chinese.habits import supplanted
 from memories.language.chinese.subjects import with_name
 from memories.language.chinese.updates import RESCHEDULED, SCHEDULED
 from memories.language.chinese.values import is_city, is_full_name, product_kinds
@@ -46,7 +46,7 @@ def settle(claim: Claim, context: Context) -> list[Claim]:
         return _ending(claim, held)
     if claim.key == "likes" and claim.change and claim.words.startswith("最") and not claim.negated:
         claim = _as_favorite(claim, value, held)
-    if claim.key in ("uses", "likes") and not claim.additive:
+    if claim.key in ("uses", "likes") and not claim.additive and claim.subject.kind != "thing":
         claim = _in_its_category(claim, value, held)
     return [claim, *_displaced(claim, held)]
 
@@ -98,7 +98,7 @@ def _ending(claim: Claim, held: list[Fact]) -> list[Claim]:
         (fact.key, fact.value): fact
         for fact in held
         if not fact.negated
-        and canonical("pursuit", fact.key)
+        and (canonical("pursuit", fact.key) or _is_a_thing_in_use(fact, claim))
         and (not keys or fact.key in keys)
         and (_overlap(fact.value, claim.value) or _is_kind_of(fact, claim.value))
     }
@@ -110,6 +110,10 @@ def _ending(claim: Claim, held: list[Fact]) -> list[Claim]:
     if claim.key == "stopped":
         return [replace(claim, key="habit")] if canonical("pastime", claim.value) else []
     return [claim]
+
+
+def _is_a_thing_in_use(fact: Fact, claim: Claim) -> bool:
+    return fact.key.endswith(("用的", "的地方")) or (claim.key in ("gone", "uses") and not fact.key.isascii())
 
 
 def _departure(claim: Claim, context: Context) -> list[Claim]:
@@ -160,22 +164,15 @@ def _as_favorite(claim: Claim, value: Tokens, held: list[Fact]) -> Claim:
     return replace(claim, key=alike[0].key, words="") if len(alike) == 1 else claim
 
 
-def _is_same_habit(fact: Fact, claim: Claim) -> bool:
-    """每天跑5公里 and 每天跑10公里 differ only in how much or when."""
-    if not (fact.key == claim.key == "habit" and claim.change and not claim.additive) or fact.negated or claim.negated:
-        return False
-    return fact.value != claim.value and without_measures(fact.value) == without_measures(claim.value)
-
-
 def _displaced(claim: Claim, held: list[Fact]) -> list[Claim]:
     """What a new value ends in slots that it does not overwrite."""
-    ended = []
+    ended, former = [], supplanted(claim, held)
     for fact in held:
         multi = fact.multi and KEYS.get(fact.key, Key()).multi
         if multi and claim.old and not fact.negated and fact.key == claim.key and _overlap(fact.value, claim.old):
             ended.append(replace(claim, value=fact.value, negated=True, words="", label=""))
-        elif _is_same_habit(fact, claim):
-            ended.append(replace(claim, value=fact.value, negated=True, words="习惯已改变"))
+        elif fact in former:
+            ended.append(replace(claim, key=fact.key, value=fact.value, negated=True, words="习惯已改变"))
         elif (
             fact.key == "diet"
             and claim.key in ("consumes", "likes")
@@ -198,7 +195,7 @@ def _displaced(claim: Claim, held: list[Fact]) -> list[Claim]:
 def _is_kind_of(fact: Fact, word: str) -> bool:
     """车卖了 ends the 特斯拉."""
     kinds = product_kinds(_tokens(fact.value))
-    return canonical("attribute", word) in {fact.key, *kinds} - {""}
+    return word == fact.key or canonical("attribute", word) in {fact.key, *kinds} - {""}
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from memories.language.chinese.claims import Claim, Context, Parse
 from memories.language.chinese.frames import Frame
+from memories.language.chinese.mentions import said_before
 from memories.language.chinese.tense import hedge, tense
 from memories.language.chinese.values import fits, list_items
 from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, entries, has, matching, opening, prefix
@@ -15,10 +16,10 @@ NOT_VALUES = {"not", "old", "lead", "change", "copula", "favorite"}
 LISTS = {"likes", "allergy", "consumes", "speaks", "uses", "studies", "pet", "condition", "medication", "family"}
 
 
-def read_statement(frame: Frame, context: Context) -> Parse | None:
+def read_statement(frame: Frame, context: Context, *, group: str = "fact") -> Parse | None:
     if frame.subject.kind == "thing":
         return None
-    for rule, match in matching("fact", frame.predicate):
+    for rule, match in matching(group, frame.predicate):
         if not _applies(rule, frame, context):
             continue
         claims = _claims(rule, match, frame, context)
@@ -46,6 +47,7 @@ def _applies(rule: Rule, frame: Frame, context: Context) -> bool:
     )
     loose = long or "吧" in plain(frame.clause.tail)
     anchored = fields.get("anchored") and (has("anchor", frame.lead) or opening("frequency", frame.predicate))
+    anchored = anchored or (fields.get("opens") and not said_before(frame.clause.body, context)[5:])
     if not frame.subject.said and ((fields.get("explicit") and not anchored) or (loose and not fields.get("request"))):
         return False
     if fields.get("done") and not (

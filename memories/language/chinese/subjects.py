@@ -6,6 +6,7 @@ from memories.language.batch_cache import batch_cache
 from memories.language.chinese.claims import Context, Subject
 from memories.language.chinese.values import (
     is_abstract,
+    is_city,
     is_full_name,
     is_name_of_something,
     is_noun,
@@ -90,6 +91,8 @@ def thing(tokens: Tokens, context: Context, *, change: bool, lenient: bool = Fal
     if not phrase or not (is_phrase if lenient else is_name_of_something)(phrase) or is_abstract(phrase):
         return None
     if canonical("figure", phrase) or canonical("any_adverb", tokens) or canonical("dangling", phrase):
+        return None
+    if is_city(phrase[:2]) and (is_city(phrase) or phrase[2].norm == "的"):
         return None
     if canonical("relation", phrase):
         return relative(phrase, context)

@@ -13,7 +13,7 @@ def tense(frame: Frame, lead: Tokens, context: Context, *, change: bool) -> str:
     period = context.period(lead, past=frame.done or has("since", lead))
     if period and _is_recurring(lead):
         period = None
-    if has("intention", lead) or (period and period.first > context.today):
+    if is_intended(lead) or (period and period.first > context.today):
         return "future"
     if change or has("since", [*lead, *frame.predicate[:2]]):
         return ""
@@ -22,6 +22,11 @@ def tense(frame: Frame, lead: Tokens, context: Context, *, change: bool) -> str:
     if period and not frame.done:
         return "past" if period.last < context.today else "passing" if (period.last - period.first).days < 32 else ""
     return "passing" if has("for_now", lead) else ""
+
+
+def is_intended(lead: Tokens) -> bool:
+    """The 要 of 主要 is no intention."""
+    return has("intention", [t for at, t in enumerate(lead) if not (at and lead[at - 1].norm + t.norm == "主要")])
 
 
 def is_past(lead: Tokens, *, inherited: bool) -> bool:
@@ -37,4 +42,4 @@ def hedge(lead: Tokens, context: Context) -> str:
 def _is_recurring(lead: Tokens) -> bool:
     """A bare 周末 or 周三 with no plan in sight means every week."""
     dates = [tokenize(token.text.translate(SIMPLIFIED)) for token in lead if token.norm == DATE]
-    return not has("intention", lead) and all(whole("weekday", d) or opening("frequency", d) for d in dates)
+    return not is_intended(lead) and all(whole("weekday", d) or opening("frequency", d) for d in dates)

@@ -9,8 +9,8 @@ from memories.language.chinese.mentions import Mention, content_words, named_by,
 from memories.language.chinese.shapes import TIME, could_replace, shape, unit
 from memories.language.chinese.subjects import subject_of
 from memories.language.chinese.tense import is_past
-from memories.language.chinese.values import fits, is_concrete, is_noun
-from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, has, opening, prefix, whole
+from memories.language.chinese.values import fits, is_abstract, is_concrete, is_full_name, is_name_of_something, is_noun
+from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, entries, has, opening, prefix, whole
 from memories.language.chinese.words import DATE, boundaries, plain, words
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.tokens import tokenize
@@ -25,10 +25,12 @@ def read_update(clause: Clause, context: Context, *, last_resort: bool) -> Parse
         if _is_unsettled(head) or is_past(head, inherited=False) or _is_still_to_come(head, clause, context):
             continue
         changed = bool(cue["change"] or cue["old"] or context.correcting or has("novelty", [*head, *cue["now"]]))
+        announced = not head and cue.end > 0 and _follows_an_announcement(clause, context)
+        changed = changed or announced
         text = context.text(value)
         if GRAMMAR.pattern("arrow").search(value):
             continue
-        if shape(text) == "word" and not (changed and _is_a_name(value)):
+        if shape(text) == "word" and not (changed and _is_a_name(value, sure=bool(head and cue["change"]))):
             continue
         if content_words(head):
             mentions = [m for m in named_by(head, context, also=_named_in(cue)) if changed or m.key or clause.tail]
@@ -36,6 +38,8 @@ def read_update(clause: Clause, context: Context, *, last_resort: bool) -> Parse
             continue
         elif last_resort or cue["old"] or shape(text) != "word":
             mentions = _implied(clause, cue, text, context, changed=changed)
+        elif announced:
+            mentions = [m for m in _implied(clause, cue, text, context, changed=True) if not m.fact.key.isascii()]
         else:
             continue
         if fact := _best([m for m in mentions if _takes(m, cue, value, context)], context):
@@ -71,6 +75,11 @@ def _splits(body: Tokens) -> Iterator[tuple[Tokens, Match, Tokens]]:
                 yield [*body[:at], *naming], cue, value[: len(value) - len(ending)]
 
 
+def _follows_an_announcement(clause: Clause, context: Context) -> bool:
+    """健身房换了家，去跃界."""
+    return bool(GRAMMAR.pattern("announcement").search(tokenize(said_before(clause.body, context))))
+
+
 def _named_in(cue: Match) -> Tokens:
     """换号了 names its slot itself."""
     return [token for token in cue["change"] if token.norm == "号"]
@@ -88,9 +97,13 @@ def _is_still_to_come(head: Tokens, clause: Clause, context: Context) -> bool:
     return bool(period and period.first > context.today and not clause.tail and "的" not in plain(head))
 
 
-def _is_a_name(value: Tokens) -> bool:
+def _is_a_name(value: Tokens, *, sure: bool) -> bool:
+    """`sure` is set after 方向换成, where a name that ends in a verb is still a name."""
+    if all(token.kind == "word" for token in value) or is_full_name(value):
+        return True
     last = words(value)[-1]
-    return is_noun(value) and not opening("degree", value[: len(words(value)[0].text)][-1:]) and last.tag != "a"
+    nominal = is_noun(value) or (sure and len(value) <= 8 and is_name_of_something(value) and not is_abstract(value))
+    return nominal and not opening("degree", value[: len(words(value)[0].text)][-1:]) and last.tag != "a"
 
 
 def _implied(clause: Clause, cue: Match, value: str, context: Context, *, changed: bool) -> list[Mention]:
@@ -102,6 +115,8 @@ def _implied(clause: Clause, cue: Match, value: str, context: Context, *, change
         return [mention for mention in touched_by(old, context) if mention.value]
     found = touched_by(before + context.text(cue["change"]), context)
     telling = shape(value) in ("email", "long number") or unit(value) in ("公斤", "mg")
+    if not found and cue["change"] and clause.tail and (tier := plain(closing("tier", tokenize(value)))):
+        return [Mention(fact, 0, 0, 1) for fact in context.facts if fact.key == "uses" and fact.value.endswith(tier)]
     if found or not (telling and changed and context.subject):
         return found
     return [
@@ -118,12 +133,14 @@ def _takes(mention: Mention, cue: Match, value: Tokens, context: Context) -> boo
     if cue["any_verb"] and not (mention.key and has("completed", context.sentence.tokens)):
         return False
     if fact.multi and canonical("swappable", fact.key):
-        return bool(mention.value and plain(cue["change"])[:1] in ("换", "改") and shape(text) == "word")
+        named = mention.value or (mention.key if fact.key == "medication" else canonical("group", fact.entity))
+        swapped = (cue["change"] or cue["now"]) and "搬" not in plain(cue["change"])
+        return bool(named and swapped and (shape(text) == "word" or _new_version(fact, text)))
     if fact.multi and not (fact.key == "goal" and mention.key and shape(text) == "number"):
         dated = fact.key == "upcoming" and any(token.norm == DATE for token in value)
         timed = dated or (fact.key == "habit" and TIME.search(fact.value))
         return bool(timed and mention.value and cue["change"] and TIME.fullmatch(text))
-    if canonical("told_by_its_verb", fact.key) and not mention.key:
+    if canonical("told_by_its_verb", fact.key) and (not mention.key or "用" in plain(cue["change"])):
         return False
     if shape(text) == "word" and not (mention.key or mention.value or cue["change"]):
         return False
@@ -150,7 +167,17 @@ def _claims(fact: Fact, value: Tokens, clause: Clause, context: Context) -> tupl
     if fact.key in SCHEDULED:
         return _rescheduled(claim, value, context)
     text = said if fact.key == "birthday" else context.dated_text(value, past=False)
-    return (replace(claim, value=_recurring(fact.value, said) or text),)
+    text = _new_version(fact, text) or text
+    own = [entry for entry in entries("attribute", clause.body) if canonical("attribute", entry) == fact.key]
+    label = context.text(own[0]) if own else ""
+    return (replace(claim, value=_recurring(fact.value, said) or text, label=label),)
+
+
+def _new_version(fact: Fact, said: str) -> str:
+    """One who uses Python 3.9 and moves to 3.12 still uses Python."""
+    name = fact.value.rstrip("0123456789.")
+    numbered = fact.key == "uses" and name not in ("", fact.value) and said.replace(".", "").isdecimal()
+    return name + said if numbered else ""
 
 
 def _recurring(old: str, new: str) -> str:

@@ -144,7 +144,7 @@ def is_occupation(tokens: Tokens) -> bool:
 
 def is_job_title(tokens: Tokens) -> bool:
     """An occupation with no verb to say so, and none inside it."""
-    return is_occupation(tokens) and not any(word.tag in ("v", "t") for word in words(tokens)[:-1])
+    return is_occupation(tokens) and not any(word.tag in ("v", "t", "p") for word in words(tokens)[:-1])
 
 
 def is_name(tokens: Tokens) -> bool:
@@ -216,6 +216,15 @@ def is_tool(tokens: Tokens) -> bool:
     return is_noun(tokens) and "@" not in plain(tokens) and (tokens[0].kind == "word" or has("product", tokens))
 
 
+def is_routine(tokens: Tokens) -> bool:
+    """A verb and a definite object, with nothing that points into the conversation."""
+    verb = prefix("habit_verb", tokens)
+    if not verb or not is_phrase(tokens) or len(tokens) > 14 or not (rest := tokens[verb.end :]):
+        return False
+    nominal = words(rest)[-1].tag.startswith(NOUN_TAGS) or closing("activity", rest) or has("option", rest)
+    return len(plain(rest)) > 1 and bool(nominal) and not is_abstract(rest) and not canonical("vague", rest)
+
+
 def is_age(tokens: Tokens) -> bool:
     return 0 < (read_number(plain(tokens).removesuffix("岁")) or 0) < 120
 
@@ -227,6 +236,7 @@ def _ends_in(word_class: str, *, unless: str = "vague") -> Callable[[Tokens], bo
 CHECKS: dict[str, Callable[[Tokens], bool]] = {
     "address": is_address,
     "age": is_age,
+    "allergen": lambda tokens: is_noun(tokens) and not canonical("not_an_allergen", tokens),
     "city": is_city,
     "company": is_company,
     "concrete": is_concrete,
@@ -253,6 +263,7 @@ CHECKS: dict[str, Callable[[Tokens], bool]] = {
     "place": is_place,
     "possession": lambda tokens: is_noun(tokens) and bool(closing("possession", tokens) or has("product", tokens)),
     "product": lambda tokens: is_concrete(tokens) and bool(product_kinds(tokens)),
+    "routine": is_routine,
     "school": is_school,
     "state": lambda tokens: len(tokens) <= 8 and not has("degree", tokens[:1]),
     "text": lambda tokens: True,
