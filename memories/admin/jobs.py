@@ -1,12 +1,13 @@
 from collections import Counter
 from typing import Any
 
+from django.apps import apps
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from unfold.decorators import display
@@ -14,7 +15,7 @@ from unfold.decorators import display
 from memories.admin.activity_labels import stages, verdict
 from memories.admin.labels import outcome_label
 from memories.admin.owned import OwnedAdmin
-from memories.models import Job, JobStatus
+from memories.models import Job, JobKind, JobStatus
 from memories.retrieval.activity import visible_jobs
 from memories.retrieval.replay import replay
 from memories.services.jobs import retry_job
@@ -64,6 +65,7 @@ class JobAdmin(OwnedAdmin):
         context |= {
             "job": job,
             "person": self.person(job),
+            "operation": _operation_name(job),
             "colour": STATUS_COLOURS[job.status],
             "stages": stages(job.timings),
             "decisions": [
@@ -76,6 +78,10 @@ class JobAdmin(OwnedAdmin):
         }
         return super().render_change_form(request, context, *args, **kwargs)
 
+    @display(description=_("person"))
+    def person(self, row: Job) -> object:
+        return "-" if row.kind == JobKind.OPERATION else super().person(row)
+
     @display(description=_("status"), label=STATUS_COLOURS)
     def state(self, job: Job) -> tuple[str, str]:
         return job.status, job.get_status_display()
@@ -84,7 +90,13 @@ class JobAdmin(OwnedAdmin):
     def result(self, job: Job) -> str:
         counts = Counter(decision["outcome"] for decision in job.decisions)
         summary = " · ".join(f"{outcome_label(code)} ({count})" for code, count in counts.items())
-        return job.error or Truncator(summary).chars(RESULT_LENGTH) or "-"
+        return job.error or Truncator(summary).chars(RESULT_LENGTH) or _operation_name(job) or "-"
+
+
+def _operation_name(job: Job) -> str:
+    if job.kind != JobKind.OPERATION:
+        return ""
+    return capfirst(str(apps.get_model(job.payload["model"])._meta.verbose_name))
 
 
 def _subject(decision: dict[str, Any]) -> dict[str, Any]:

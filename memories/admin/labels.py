@@ -130,6 +130,19 @@ AUDIT_ACTIONS: Labels = {
     "namespace.policy_set": _("Namespace policy changed"),
     "tenant.created": _("Tenant created"),
     "tenant.policy_set": _("Tenant policy changed"),
+    "erasure.requested": _("Erasure requested"),
+    "erasure.completed": _("Erasure completed"),
+    "export.requested": _("Export requested"),
+    "export.downloaded": _("Export downloaded"),
+    "import.requested": _("Import requested"),
+    "import.completed": _("Import completed"),
+    "memory.imported": _("Imported"),
+    "person.imported": _("Person imported"),
+    "session.imported": _("Session imported"),
+    "legal_hold.placed": _("Legal hold placed"),
+    "legal_hold.lifted": _("Legal hold lifted"),
+    "opt_out.set": _("“Do not remember” switched on"),
+    "opt_out.lifted": _("“Do not remember” switched off"),
 }
 
 

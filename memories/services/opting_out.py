@@ -22,12 +22,16 @@ def opt_out_of(*, actor: Actor, user_id: str) -> bool:
         return is_opted_out(user_id)
 
 
-def set_opt_out(*, actor: Actor, user_id: str, opted_out: bool) -> None:
+def require_opt_out_rights(actor: Actor, *, opted_out: bool) -> None:
     """An agent that may write can pass on the person's wish. Only `erase` can take it back."""
     if not (opted_out and actor.can(Scope.WRITE)):
         actor.require(Scope.ERASE)
     if actor.namespace_ids is not None:
         raise Forbidden("The switch holds in every namespace, so it needs access to them all.")
+
+
+def set_opt_out(*, actor: Actor, user_id: str, opted_out: bool) -> None:
+    require_opt_out_rights(actor, opted_out=opted_out)
     with tenant_scope(actor.tenant_id):
         if user := find_user(actor=actor, user_id=user_id):
             lock_owner(user.id)

@@ -16,7 +16,8 @@ from tenants.actors import Actor
 class Section(models.IntegerChoices):
     MEMORY = 1, pgettext_lazy("menu section", "Memory")
     ACTIVITY = 2, _("Activity")
-    SETTINGS = 3, _("Settings")
+    COMPLIANCE = 3, _("Compliance")
+    SETTINGS = 4, _("Settings")
 
 
 @dataclass(frozen=True, order=True)

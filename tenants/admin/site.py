@@ -13,6 +13,7 @@ from django.template.response import SimpleTemplateResponse, TemplateResponse
 from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 from unfold.sites import UnfoldAdminSite
@@ -42,6 +43,10 @@ class TenantAdminSite(UnfoldAdminSite):
     def add_view(self, route: str, view: View, *, name: str, transaction: bool = True) -> None:
         """Serve `view` as `admin:NAME`. It checks the actor's scopes itself."""
         self._routes.append(path(route, self.admin_view(view, transaction=transaction), name=name))
+
+    def add_unscoped_view(self, route: str, view: View, *, name: str) -> None:
+        """For an operator who may have no tenant left. It gets no actor, and decides by itself whom it admits."""
+        self._routes.append(path(route, never_cache(view), name=name))
 
     def add_page(
         self,

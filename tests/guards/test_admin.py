@@ -10,6 +10,7 @@ from django.contrib.auth.models import Group, Permission
 from django.test import Client
 from django.urls import URLResolver, reverse
 
+from compliance.models import Erasure, Export, Import
 from tenants.admin.base import TenantModelAdmin
 from tenants.admin.site import site
 from tenants.models import Account, ApiKey, AuditEvent, Membership, Namespace
@@ -28,6 +29,12 @@ def ids_in(tenant):
         return {model: set(model.objects.filter(tenant=tenant).values_list("id", flat=True)) for model in PAGES}
 
 
+def fill_compliance(api, word):
+    api.post("erasures/", {"user_id": f"{word}-stranger", "wait": True}, status=200)
+    api.post("exports/", {"user_id": f"{word}-person", "wait": True}, status=200)
+    api.post("imports/?wait=true", f"user_id,content,{word}\n,It has no owner.,x\n".encode(), status=200)
+
+
 @pytest.fixture(scope="module")
 def world(worker):
     ours, theirs = new_tenant(), new_tenant()
@@ -36,10 +43,12 @@ def world(worker):
     limited = new_operator(ours, "compliance", ["default"], is_superuser=True, is_staff=True)
     limited.user_permissions.set(Permission.objects.all())
     fill(api, MARKUP)
+    fill_compliance(api, MARKUP)
     granted = ids_in(ours)
     fill(api, "ungranted", namespace="ungranted")
     api.remember("It is ungranted.", user_id=f"{MARKUP}-person", namespace="ungranted")
-    fill(Api.root_of(theirs), "foreign", namespace="foreign")
+    fill(foreign := Api.root_of(theirs), "foreign", namespace="foreign")
+    fill_compliance(foreign, "foreign")
     new_operator(theirs)
     everything = ids_in(ours)
     return SimpleNamespace(
@@ -132,9 +141,9 @@ def test_every_url_asks_a_stranger_to_sign_in(world):
 @pytest.mark.parametrize(
     ("role", "closed"),
     [
-        ("operator", {ApiKey, Membership, AuditEvent}),
-        ("viewer", {ApiKey, Membership, AuditEvent}),
-        ("compliance", {ApiKey, Membership}),
+        ("operator", {ApiKey, Membership, AuditEvent, Export, Erasure, Import}),
+        ("viewer", {ApiKey, Membership, AuditEvent, Export, Erasure, Import}),
+        ("compliance", {ApiKey, Membership, Import}),
     ],
 )
 def test_a_role_opens_only_its_pages(role, closed):
