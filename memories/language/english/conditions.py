@@ -44,6 +44,13 @@ def _not_a_tool(reading: Reading) -> bool:
     return not (scene.discourse.topic == "uses" and reading.clause.core[0].norm == "we")
 
 
+def _not_a_post(reading: Reading) -> bool:
+    """ "Sam is the release manager" tells who holds a post, and the next holder must replace Sam."""
+    subject, match = reading.subject, reading.match
+    outsider = not (subject.relation or subject == reading.scene.speaker or reading.scene.discourse.statement)
+    return not (outsider and match.tokens[1].norm == "the" and not match["tail"])
+
+
 def _dated(reading: Reading, *, past: bool) -> bool:
     when = reading.scene.when(reading.match.tokens, past=past)
     if when is None or when.period is None:
@@ -78,6 +85,7 @@ CONDITIONS: dict[str, Callable[[Reading], bool]] = {
     "lasting": lambda reading: not finds("temporary", reading.clause.words),
     "nameable": _nameable,
     "negated": lambda reading: reading.negated,
+    "not_a_post": _not_a_post,
     "not_a_tool": _not_a_tool,
     "pregnant": lambda reading: bool(reading.scene.holding("pregnant", reading.subject.entity)),
     "settled": lambda reading: bool(finds("for_good", reading.scene.sentence.tokens)),

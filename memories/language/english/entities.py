@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from memories.language.english.people import kin_subject, named, referent, relation_of, relative, subject_of
+from memories.language.english.people import agrees, kin_subject, named, referent, relation_of, relative, subject_of
 from memories.language.english.scene import Reading, Scene, Subject, stems
 from memories.language.english.spelling import spell_out
 from memories.language.english.vocabulary import LEXICON, fits
@@ -20,7 +20,7 @@ def find_holder(reading: Reading, key: str) -> Subject | None:
         return relative(match, scene)
     if match["pronoun"]:
         pronoun = match["pronoun"][0].norm
-        return _last_thing(scene, key) if pronoun in ("it", "its") else referent(pronoun, scene)
+        return _last_thing(scene, key) if pronoun in ("it", "its") else _person(reading, pronoun, key)
     if not match["thing"]:
         return _implied(reading, key, owner)
     if relation := LEXICON["relation"].canonical(match["thing"]):
@@ -102,6 +102,16 @@ def _is_short_for(short: set[str], full: set[str], loosely: bool) -> bool:
 def _things(scene: Scene) -> list[str]:
     entities = dict.fromkeys(fact.entity for fact in scene.held())
     return [name for name in entities if name and name != scene.speaker.entity and not relation_of(name)]
+
+
+def _person(reading: Reading, pronoun: str, key: str) -> Subject | None:
+    """With nobody named, "her new teacher" is about the only relative who has one. Anyone has an age or a home."""
+    scene = reading.scene
+    if scene.discourse.people or key in KEYS or not (reading.changed or reading.match.tokens[1].norm == "new"):
+        return referent(pronoun, scene)
+    relatives = {fact.entity for fact in scene.held(key=key) if relation_of(fact.entity)}
+    holders = {entity for entity in relatives if agrees(pronoun, relation_of(entity))}
+    return subject_of(holders.pop(), scene) if len(holders) == 1 else None
 
 
 def _last_thing(scene: Scene, key: str) -> Subject | None:

@@ -59,13 +59,15 @@ def which_one(base: str, relation: str, name: str, tag: str, scene: Scene) -> st
 def referent(pronoun: str, scene: Scene) -> Subject | None:
     for entity, label in reversed(scene.discourse.people):
         relation = relation_of(entity)
-        if pronoun in _PRONOUN_EXCLUDES:
-            agrees = not any(relation in LEXICON[name] for name in (_PRONOUN_EXCLUDES[pronoun], "plural_relation"))
-        else:
-            agrees = relation in LEXICON["plural_relation"]
-        if agrees:
+        if agrees(pronoun, relation):
             return Subject(entity, label, relation)
     return None
+
+
+def agrees(pronoun: str, relation: str) -> bool:
+    if pronoun in _PRONOUN_EXCLUDES:
+        return not any(relation in LEXICON[name] for name in (_PRONOUN_EXCLUDES[pronoun], "plural_relation"))
+    return relation in LEXICON["plural_relation"]
 
 
 def named(tokens: Tokens, scene: Scene) -> Subject | None:

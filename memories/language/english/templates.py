@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from memories.language.english.scene import Fact, Reading
+from memories.language.english.scene import Fact, Reading, stems
 from memories.language.english.spelling import spell_out
 from memories.language.english.vocabulary import GRAMMAR, starts
 from memories.language.english.wording import bare, retell, with_article
@@ -72,6 +72,9 @@ def _fill(reading: Reading, value: Tokens, spec: Mapping[str, Any]) -> Fact:
     if "value" in spec and "{" not in spec["value"]:
         told = stored
     key = spec["key"].format_map(words).lower()
+    if spec.get("ended"):  # "my egg allergy" ends "eggs"
+        held = (fact.value for fact in scene.held(reading.subject.entity, key))
+        stored = next((known for known in held if stored and stems(known) == stems(stored)), stored)
     template = spec.get("say") or GRAMMAR.tables["says"][key]
     when = scene.when(match.tokens, past=past)
     if when and len(value) == 1 and value[0].kind == "time" and not literal:

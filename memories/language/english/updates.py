@@ -182,6 +182,8 @@ def _implies(slot: Slot, match: Match) -> bool:
             and not strays(slot, rest)
             and bool(fits("own_count", match.tokens[: match.start]))
         )
+    if len(value) > 1 and value[-1].text.istitle() and slot.fact.value.endswith(f" {value[-1].text}"):
+        return bool(fits("own_transfer", match.tokens[: match.start]))  # one Hall for another
     if slot.fact.key in ("salary", "version"):
         shape = "money_value" if slot.fact.key == "salary" else "release_value"
         return bool(fits(shape, value) and fits("own_rise", match.tokens[: match.start]))

@@ -12,7 +12,7 @@ from memories.language.english.vocabulary import GRAMMAR, LEXICON, fits, starts
 from memories.language.extraction import Candidate
 from memories.language.grammar.language import propose
 from memories.language.grammar.patterns import Tokens
-from memories.language.grammar.tokens import Token
+from memories.language.grammar.tokens import Token, tokenize
 
 _THIRD_PERSON = {
     "i": "they",
@@ -71,6 +71,8 @@ def stating(subject: Subject, key: str, value: str, *, negated: bool = False) ->
     if key.endswith(FRAME_SUFFIX):
         frame, _, purpose = key.removesuffix(FRAME_SUFFIX).replace("_", " ").partition(" for ")
         say = f"{frame} {value}" + f" for {purpose}" * bool(purpose)
+        if starts("after_is", tokenize(frame)):
+            say = f"is {say}"
         return Fact(subject, key, value, say, negated=negated, ended=negated, open_verb=True)
     sentence = f"{possessive(subject, key.replace('_', ' '))} is {'no longer ' * negated}{value}"
     return Fact(subject, key, value, sentence, whole=True, negated=negated)

@@ -45,7 +45,11 @@ def test_a_statement_keeps_the_speakers_words(read, text, content):
         ("I drink 3 coffees a day", "down to 1 coffee a day", "1 coffee a day"),
         ("I run 5k every morning", "I run 8k every morning now", "8k every morning"),
         ("im majoring in history", "changed my major to geology", "geology"),
-        ("my parents live in Omaha", "parents sold the house and moved to Sarasota", "Sarasota"),
+        ("my parents live in Omaha", "parents downsized and moved to Sarasota", "Sarasota"),
+        ("my daughter's teacher is Ms Vance", "her new teacher is Mr Oduya", "Mr Oduya"),
+        ("Sam is the release manager", "Jo is the release manager now", "Jo"),
+        ("my dorm is Kessler Hall", "I got reassigned to Whitman Hall", "Whitman Hall"),
+        ("retention is 14 days", "retention is 30 days now", "30 days"),
         ("my brother is a plumber", "my brother retrained, hes a pilot now", "pilot"),
     ],
 )
@@ -61,6 +65,7 @@ def test_a_change_lands_in_the_slot_that_open_wording_filled(read, earlier, text
         ("I'm learning Spanish", "I'm learning Italian instead", [".studies!=Spanish", ".studies=Italian"]),
         ("I'm learning Spanish", "I'm learning Italian now", [".studies=Italian"]),
         ("I take lisinopril", "doc took me off lisinopril", [".medication!=lisinopril"]),
+        ("I'm allergic to eggs", "I outgrew my egg allergy", [".allergy!=eggs"]),
         ("I shop at Aldi", "I shop at Tesco", [".habit=shop at Tesco"]),
         ("my hair is curly", "my hair is thick", [".hair_detail=thick"]),
         ("my flight to Oslo is on July 8", "my flight to Rome is on May 2", ["rome flight.date=2024-05-02"]),
@@ -90,3 +95,14 @@ def test_a_value_gives_way_only_when_the_speaker_says_so(slots, earlier, text, e
 )
 def test_open_wording_about_the_moment_leaves_nothing(slots, text):
     assert slots(text) == []
+
+
+@pytest.mark.parametrize(
+    ("earlier", "text", "content"),
+    [
+        ("I'm on chapter 3", "chapter 7 now", "Is on chapter 7."),
+        ("I drink 3 coffees a day", "down to 1 coffee a day", "Drinks 1 coffee a day."),
+    ],
+)
+def test_a_bare_new_value_is_told_in_the_first_statements_words(read, earlier, text, content):
+    assert [candidate.content for candidate in read(text, earlier=earlier).candidates] == [content]
