@@ -24,6 +24,9 @@ MEMPLATFORM_EMBEDDING_URL = environment.text("MEMPLATFORM_EMBEDDING_URL")
 MEMPLATFORM_EMBEDDING_API_KEY = environment.text("MEMPLATFORM_EMBEDDING_API_KEY")
 MEMPLATFORM_EMBEDDING_DIMENSIONS = environment.optional_number("MEMPLATFORM_EMBEDDING_DIMENSIONS")
 MEMPLATFORM_EMBEDDING_BATCH = environment.number("MEMPLATFORM_EMBEDDING_BATCH", 10)
+MEMPLATFORM_RERANKER_MODEL = environment.text(
+    "MEMPLATFORM_RERANKER_MODEL", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+)
 MEMPLATFORM_INDEX_CACHE_MB = environment.number("MEMPLATFORM_INDEX_CACHE_MB", 256)
 MEMPLATFORM_EXTRACTOR = environment.text("MEMPLATFORM_EXTRACTOR")
 MEMPLATFORM_LLM_URL = environment.text("MEMPLATFORM_LLM_URL")
@@ -124,6 +127,8 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
         "memories.sweep_tenants": 60,
         "compliance.purge_exports": 600,
         "compliance.drop_abandoned_imports": 3600,
+        "evaluation.start_due_runs": 60,
+        "evaluation.remove_scratch_tenants": 60,
     }.items()
 }
 

@@ -10,11 +10,13 @@ from memories.ranking.index import Index
 from memories.ranking.pool import Candidates
 from memories.ranking.query import query_to_embed
 from memories.ranking.ranker import Hit, rank
+from memories.ranking.reading import Excerpt, text_to_read
 from memories.ranking.similarity import SimilarityScale, measure_similarity_scale
 
 __all__ = [
     "Candidates",
     "Entry",
+    "Excerpt",
     "Hit",
     "Index",
     "SimilarityScale",
@@ -23,4 +25,5 @@ __all__ = [
     "passage_to_embed",
     "query_to_embed",
     "rank",
+    "text_to_read",
 ]

@@ -18,8 +18,12 @@ class Conversation:
         self.place = np.arange(pool.size) - self.starts[self.session]
         # Where voices take turns, neighbours share a subject. One voice's notes in a row often do not.
         # A passage's doubt stands for its role.
-        turns = (_changes(pool["speaker"]) | _changes(pool["doubt"])) & ~opens
-        self.in_dialogue = np.logical_or.reduceat(turns, self.starts)[self.session]
+        self._turns = (_changes(pool["speaker"]) | _changes(pool["doubt"])) & ~opens
+        self.in_dialogue = np.logical_or.reduceat(self._turns, self.starts)[self.session]
+
+    def after_other_voice(self, marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The rows that take the turn from a marked one."""
+        return self._turns & np.roll(marked, 1)
 
     def neighbour(self, values: NDArray, offset: int, share: float = 1) -> NDArray:
         """A share of the value of the row `offset` places on (negative: back) in the same session, or 0."""

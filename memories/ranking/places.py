@@ -42,6 +42,10 @@ def places(pool: Pool, listed: Shortlist, strength: NDArray) -> list[Place]:
         if passage is not None and (not memories or _says_more(passage, memories, listed.matched, lengths)):
             shown = [member for member in group if member == passage or is_memory[member]]
         found += [Place(shown[0], group[0]), *(Place(member, member, SECOND_PLACE) for member in shown[1:])]
+    return strongest_first(found, strength)
+
+
+def strongest_first(found: list[Place], strength: NDArray) -> list[Place]:
     values = strength.tolist()
     return sorted(found, key=lambda place: -values[place.scored] - place.penalty)
 

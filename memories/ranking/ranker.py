@@ -7,11 +7,12 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.ranking.places import Place, places
+from memories.ranking.places import Place, places, strongest_first
 from memories.ranking.pool import Candidates, Pool
+from memories.ranking.reading import Read, read_best
 from memories.ranking.signals import SHORTLIST, Shortlist, Signals, shortlist
 from memories.ranking.similarity import SimilarityScale
-from memories.ranking.weights import POLICY, Weights, fitted_weights
+from memories.ranking.weights import POLICY, Weights, cross_encoder_weight, fitted_weights
 
 # A little of each result's lag behind the best always shows in its score, so that a lower place has a lower score.
 _LAG_SHOWN = 0.05
@@ -37,12 +38,13 @@ def rank(
     limit: int,
     min_score: float = 0.0,
     scale: SimilarityScale | None = None,
+    read: Read | None = None,
 ) -> list[Hit]:
     """The best `limit` eligible entries, best first.
 
     `vector` is the unit vector of `query_to_embed(query)`, and `scale` that of its model (by default, of
     the default model). Without a vector, the query's or its own, an entry must match a keyword to be a result.
-    `now` dates "yesterday" and measures age.
+    `now` dates "yesterday" and measures age. With `read`, a cross-encoder has a say in the order of the best results.
 
     A message takes one place, through its best passage, and none beside a memory drawn from it unless it says more
     about the query.
@@ -58,6 +60,10 @@ def rank(
     parts = weigh(listed, weights.signals)
     strength = np.sum(list(parts.values()), axis=0)
     results = places(pool, listed, strength)
+    if read:
+        parts["cross_encoder"] = cross_encoder_weight() * read_best(pool, listed, results, read)
+        strength += parts["cross_encoder"]
+        results = strongest_first(results, strength)
     hits = []
     for place, score in zip(results[:limit], calibrate(listed, strength, results, weights).tolist(), strict=False):
         if score >= min_score:

@@ -24,3 +24,9 @@ class Weights:
 @cache
 def fitted_weights(*, with_vectors: bool) -> Weights:
     return Weights(**json.loads(WEIGHTS_FILE.read_text())["hybrid" if with_vectors else "keywords"])
+
+
+@cache
+def cross_encoder_weight() -> float:
+    """What a thorough search adds to a result's strength for each unit of the cross-encoder's log-odds."""
+    return json.loads(WEIGHTS_FILE.read_text())["cross_encoder"]

@@ -13,11 +13,14 @@ from memories.language.cleaning import clean_text
 from memories.language.secrets import redact
 from memories.language.terms import terms
 from memories.providers.embedder import EmbedderUnavailable, Vectors
+from memories.providers.reranker import RerankerUnavailable
 from memories.ranking import Candidates, Entry, Hit, Index, analyse, query_to_embed, rank
+from memories.reranking import get_reranker
 from memories.retrieval.eligibility import Reach, find_reach
 from memories.retrieval.filters import parse_filters
 from memories.retrieval.loading import Label, row_id
 from memories.retrieval.request import THOROUGH, SearchRequest
+from memories.retrieval.rereading import Rereader
 from memories.retrieval.results import Match, MessageResult, Result, read_results
 from memories.retrieval.summary_places import is_summary, with_summaries_below
 from memories.retrieval.vector_space import VectorSpace, vector_space
@@ -30,6 +33,7 @@ from tenants.scope import tenant_scope
 MASKED_FLOOR = 0.25
 NO_SPACE = ("", 0)
 KEYWORDS_ONLY = "Only keywords were searched."
+RANKED_AS_FAST = "The mode 'thorough' is not available, so 'fast' was used."
 
 
 @dataclass(frozen=True)
@@ -43,14 +47,14 @@ class Recalled:
 
 
 def recall(*, actor: Actor, request: SearchRequest, stopwatch: Stopwatch) -> Recalled:
-    """Call it outside any transaction, since it calls the embedding model."""
+    """Call it outside any transaction, since it calls models."""
     actor.require(Scope.READ)
     query = redact(clean_text(request.query)).strip()
     if not query:
         raise Invalid("The query is blank.", field="query")
     conditions = parse_filters(request.filters)
     now = timezone.now()
-    warnings = ["The mode 'thorough' is not available, so 'fast' was used."] if request.mode == THOROUGH else []
+    warnings = []
 
     space = vector = None
     try:
@@ -63,7 +67,14 @@ def recall(*, actor: Actor, request: SearchRequest, stopwatch: Stopwatch) -> Rec
     if space:
         with stopwatch.stage("embed"):
             vector = _embed_query(query, reach.candidates, space, warnings)
-    results = _best(actor, request, reach, _Question(query, vector, space, now), stopwatch)
+    question = _Question(query, vector, space, now)
+    try:
+        thorough = request.mode == THOROUGH and reach.candidates
+        reader = _reader(actor, request, reach, question) if thorough else None
+        results = _best(actor, request, reach, question, stopwatch, reader)
+    except RerankerUnavailable as error:
+        warnings.append(f"{RANKED_AS_FAST} {error}")
+        results = _best(actor, request, reach, question, stopwatch, None)
     return Recalled(results, warnings, query, reach.user_id, reach.namespace_ids)
 
 
@@ -111,8 +122,30 @@ class _Question:
     now: datetime
 
 
+def _reader(actor: Actor, request: SearchRequest, reach: Reach, question: _Question) -> Rereader:
+    def fetch(entries: Sequence[tuple[int, int]]) -> list[Result | None]:
+        matches = [_match(reach.candidates[origin], Hit(origin, entry, 0, {})) for origin, entry in entries]
+        return _read(actor, request, reach, question, matches)
+
+    return Rereader(reranker=get_reranker(), query=question.text, fetch=fetch)
+
+
+def _read(
+    actor: Actor, request: SearchRequest, reach: Reach, question: _Question, matches: Sequence[Match]
+) -> list[Result | None]:
+    with tenant_scope(actor.tenant_id):
+        return read_results(
+            matches, actor=actor, namespaces=reach.namespace_names, as_of=request.as_of, now=question.now
+        )
+
+
 def _best(
-    actor: Actor, request: SearchRequest, reach: Reach, question: _Question, stopwatch: Stopwatch
+    actor: Actor,
+    request: SearchRequest,
+    reach: Reach,
+    question: _Question,
+    stopwatch: Stopwatch,
+    reader: Rereader | None,
 ) -> list[Result]:
     """Rank and read, and again without what could not be shown, until `top_k` is reached or nothing is left."""
     candidates, limit = reach.candidates, request.top_k
@@ -127,12 +160,11 @@ def _best(
                 limit=limit,
                 min_score=request.min_score,
                 scale=question.space.scale if question.space else None,
+                read=reader,
             )
             matches = [_match(candidates[hit.origin], hit) for hit in hits]
-        with stopwatch.stage("read"), tenant_scope(actor.tenant_id):
-            read = read_results(
-                matches, actor=actor, namespaces=reach.namespace_names, as_of=request.as_of, now=question.now
-            )
+        with stopwatch.stage("read"):
+            read = _read(actor, request, reach, question, matches)
         read = [_as_shown(result, question.text, request.min_score) if result else None for result in read]
         dropped = [hit for hit, result in zip(hits, read, strict=True) if result is None or is_summary(result)]
         results = [result for result in read if result and not is_summary(result)]

@@ -7,7 +7,7 @@ from memories.language.terms import terms
 from memories.retrieval.context.request import ContextRequest
 from memories.retrieval.followups import recall_in_conversation, text_of
 from memories.retrieval.recall import recall
-from memories.retrieval.request import MEMORIES, MESSAGES, SearchRequest
+from memories.retrieval.request import FAST, MEMORIES, MESSAGES, SearchRequest
 from memories.retrieval.results import MemoryResult, Result
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
@@ -60,9 +60,9 @@ def find_relevant(
     lead = "" if relevant.results else recent
     few_memories = sum(isinstance(result, MemoryResult) for result in relevant.results) < ENOUGH
     if recalled.results and few_memories and (related or lead):
-        wider = replace(
-            asked, query=f"{lead} {query.rstrip('?？')} {related}", include=[MEMORIES], top_k=FEWEST_RESULTS
-        )
+        # A cross-encoder reads questions, and this is a bag of words.
+        words = f"{lead} {query.rstrip('?？')} {related}"
+        wider = replace(asked, query=words, include=[MEMORIES], top_k=FEWEST_RESULTS, mode=FAST)
         found = recall(actor=actor, request=wider, stopwatch=stopwatch).results
         # Borrowed words match more loosely, so what they find must match them well or name the topic outright.
         least = max(request.min_score, WIDENED_MIN_SCORE)

@@ -145,12 +145,6 @@ def test_a_question_about_an_unknown_user_is_not_kept_where_erasure_cannot_find_
         assert "Zed" not in json.dumps(Trace.objects.filter(id=outcome.trace_id).values().get(), default=str)
 
 
-def test_thorough_says_that_it_ranked_as_fast(store):
-    store.remember("Keeps bees")
-    assert store.search("bees").warnings == []
-    assert "'fast' was used" in store.search("bees", mode="thorough").warnings[0]
-
-
 def test_a_blank_query_is_refused(store):
     with pytest.raises(Invalid, match="blank"):
         store.search(" \0 ")

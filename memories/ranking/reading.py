@@ -1,0 +1,53 @@
+"""The second pass of a thorough search, in which a cross-encoder reads the best results beside the query."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memories.ranking.analysis import passage_to_embed
+from memories.ranking.conversation import Conversation
+from memories.ranking.places import Place
+from memories.ranking.pool import Pool
+from memories.ranking.signals import Shortlist
+from memories.ranking.traits import Trait, is_question, sentences
+
+DEPTH = 20
+_QUESTION_CHARACTERS = 160
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """An entry to be read. `origin` says which of the candidates holds it."""
+
+    origin: int
+    id: int
+    answers: int | None
+    """The passage just before it, if another voice asks something there."""
+
+
+Read = Callable[[Sequence[Excerpt]], Sequence[float | None]]
+"""Gives the log-odds that each excerpt answers the query, or None for one that could not be read."""
+
+
+def text_to_read(text: str, *, speaker: str | None, before: str = "") -> str:
+    """A result with its speaker, after the last question of the turn `before` it: "In May" says little alone."""
+    asked = [part for part in sentences(unicodedata.normalize("NFKC", before)) if is_question(part)]
+    said = passage_to_embed(text, speaker=speaker)
+    return f"{asked[-1][-_QUESTION_CHARACTERS:]} {said}" if asked else said
+
+
+def read_best(pool: Pool, listed: Shortlist, results: Sequence[Place], read: Read) -> NDArray:
+    """For each shortlisted row, its lead in log-odds over the worst that was read. So no unread row moves up."""
+    best = results[:DEPTH]
+    answers = Conversation(pool).after_other_voice(pool["traits"] & Trait.ASKS.value > 0)
+    excerpts = [
+        Excerpt(int(pool.origin[row]), int(pool["id"][row]), int(pool["id"][row - 1]) if answers[row] else None)
+        for row in listed.rows[[place.shown for place in best]]
+    ]
+    odds = {place.scored: value for place, value in zip(best, read(excerpts), strict=True) if value is not None}
+    lead = np.zeros(len(listed.rows))
+    lead[list(odds)] = np.array(list(odds.values())) - min(odds.values(), default=0)
+    return lead
