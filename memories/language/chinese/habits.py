@@ -2,7 +2,7 @@
 
 from memories.language.chinese.claims import Claim, Fact
 from memories.language.chinese.shapes import without_measures
-from memories.language.chinese.vocabulary import canonical, has, prefix
+from memories.language.chinese.vocabulary import canonical, entries, has, prefix
 from memories.language.chinese.words import SIMPLIFIED, plain
 from memories.language.grammar.tokens import tokenize
 
@@ -18,6 +18,8 @@ def supplanted(claim: Claim, held: list[Fact]) -> list[Fact]:
         return same
     verb = _verb(claim.words or claim.value) if has("instead", claim.evidence) else ""
     rivals = [fact for fact in others if verb and verb == ("学" if fact.key == "studies" else _verb(fact.value))]
+    if occasions := _occasions(plain(claim.evidence)):
+        rivals = [fact for fact in rivals if occasions & _occasions(fact.value)]
     return rivals if len(rivals) == 1 else []
 
 
@@ -25,6 +27,10 @@ def _is_same(old: str, new: str) -> bool:
     """每周跑三次步 may come back as 一周跑五次, with its object left out."""
     before, after = without_measures(old), without_measures(new)
     return before == after or (before.startswith(after) and len(after) > 1 and bool(canonical("counter", after[-1])))
+
+
+def _occasions(text: str) -> set[str]:
+    return {plain(entry) for entry in entries("situation", tokenize(text))}
 
 
 def _verb(text: str) -> str:

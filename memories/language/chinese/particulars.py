@@ -10,7 +10,6 @@ from memories.language.chinese.shapes import shape
 from memories.language.chinese.tense import hedge, tense
 from memories.language.chinese.values import (
     is_abstract,
-    is_city,
     is_concrete,
     is_literal,
     is_name_of_something,
@@ -68,7 +67,7 @@ def _is_vouched_for(fields: Mapping[str, Any], match: Match, frame: Frame, conte
         return (habitual and frame.subject.said) or _is_taken(_claim(fields, match, frame, context), context)
     if frame.stated or _is_taken(_claim(fields, match, frame, context), context):
         return True
-    if frame.subject.kind in ("person", "pet") or is_city(match["topic"][:2]):
+    if frame.subject.kind in ("person", "pet") or canonical("city", match["topic"][:2]):
         return False
     named = _is_an_attribute(match["topic"])
     exact = is_literal(match["value"]) and fields.get("ownerless") and not is_literal(match["topic"][-1:])
@@ -78,8 +77,11 @@ def _is_vouched_for(fields: Mapping[str, Any], match: Match, frame: Frame, conte
 def _is_well_formed(fields: Mapping[str, Any], match: Match) -> bool:
     topic, value = match["topic"], match["value"]
     edges = boundaries(match.tokens)
-    whole_words = match.captures["topic"][1] in edges
+    end = match.captures["topic"][1]
+    whole_words = end in edges or plain(match.tokens[end : end + 1]) == "是"
     marked = match["mine"] and is_noun(topic) and len(topic) > 1 and not any(t.norm in "的个" for t in topic)
+    if len(topic) == 1 and topic[0].kind == "han" and not canonical("group", topic):
+        return False
     if not (is_name_of_something(topic) if fields.get("any_topic") else whole_words and (marked or _is_topic(topic))):
         return False
     # 我订的酒店 and 发票抬头 call for a name, and a name can be made of any words.
@@ -94,7 +96,11 @@ def _is_an_attribute(topic: Tokens) -> bool:
 
 def _is_topic(tokens: Tokens) -> bool:
     if _is_an_attribute(tokens) or canonical("group", tokens):
-        return is_concrete(tokens) and "的" not in plain(tokens) and not is_abstract(tokens)
+        return (
+            is_concrete(tokens)
+            and "的" not in plain(tokens)
+            and (bool(closing("belonging", tokens)) or not is_abstract(tokens))
+        )
     if len(plain(tokens)) < 2 or not is_noun(tokens) or "的" in plain(tokens) or prefix("modifier", tokens):
         return False
     if canonical("relation", tokens) or canonical("vague", tokens) or canonical("figure", tokens):
@@ -108,27 +114,39 @@ def _is_topic(tokens: Tokens) -> bool:
 def _is_thing(value: Tokens) -> bool:
     if canonical("pronoun", value) or opening("degree", value[: len(words(value)[0].text)]) or is_abstract(value):
         return False
-    return is_proper(value) or (len(value) > 1 and is_noun(value) and words(value)[-1].tag[0] in "njbm")
+    return (
+        _is_brand(value)
+        or is_proper(value)
+        or (len(value) > 1 and is_noun(value) and words(value)[-1].tag[0] in "njbm")
+    )
 
 
 def _is_a_name(value: Tokens) -> bool:
     described = words(value)[-1].tag == "a" and len(words(value)) == 1 and not is_literal(value)
-    named = is_noun(value) and len(plain(value)) > 1 and not described
+    named = has("company", value) or (is_noun(value) and len(plain(value)) > 1 and not described)
     return is_literal(value) or (named and not canonical("not_an_employer", value))
 
 
 def _is_brand(value: Tokens) -> bool:
     """A name, as against a kind of thing (手机) or a way of working (递归)."""
-    if is_abstract(value) or canonical("possession", value) or not is_noun(value) or prefix("some", value):
+    generic = canonical("possession", value) and not is_literal(value)
+    if is_abstract(value) or generic or not is_noun(value) or prefix("some", value):
         return False
     coined = len(words(value)) > 1 and all(len(word.text) == 1 for word in words(value))
+    coined = coined or words(value)[0].tag in ("o", "x", "z")
     named = is_proper(value) or has("company", value) or product_kinds(value) or coined
     return bool(named) and value[0].kind != "number" and value[0].norm != DATE
 
 
 def _is_spot(value: Tokens) -> bool:
     ending = closing("venue", value) or closing("spot_ending", value)
-    return bool(is_literal(value) or is_place(value) or is_time(value) or (ending and len(value) > len(ending) + 1))
+    return bool(
+        is_literal(value)
+        or plain(value) == "老家"
+        or is_place(value)
+        or is_time(value)
+        or (ending and len(value) > len(ending) + 1)
+    )
 
 
 def _is_amount(value: Tokens) -> bool:
@@ -143,4 +161,5 @@ VALUES: dict[str, Callable[[Tokens], bool]] = {
     "amount": _is_amount,
     "quality": lambda value: bool(whole("quality", value)),
     "name": _is_a_name,
+    "venue": lambda value: len(plain(value)) > 1 and is_noun(value),
 }

@@ -12,7 +12,7 @@ _TIME_PART = (
 )
 TIME = re.compile(rf"(?:(?:{_TIME_PART}) ?)+")
 _QUANTITY = re.compile(
-    rf"(?:约|大概|每[天月年人])?[¥$v]?(?P<count>{_COUNT}) ?多?(?P<unit>[a-z%]*[^\W\da-z]{{0,5}}\d{{0,2}})"
+    rf"(?:约|大概|每[秒天月年人])?[¥$v]?(?P<count>{_COUNT}) ?多?(?P<unit>[a-z%]*[^\W\da-z]{{0,5}}\d{{0,2}})"
 )
 _UNITS = {
     "块": "元",

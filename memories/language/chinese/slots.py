@@ -171,6 +171,8 @@ def _displaced(claim: Claim, held: list[Fact]) -> list[Claim]:
         multi = fact.multi and KEYS.get(fact.key, Key()).multi
         if multi and claim.old and not fact.negated and fact.key == claim.key and _overlap(fact.value, claim.old):
             ended.append(replace(claim, value=fact.value, negated=True, words="", label=""))
+        elif fact.key == "family" and claim.value == "分手" and fact.value.endswith(("男朋友", "女朋友", "对象")):
+            ended.append(replace(claim, key="family", value=fact.value, negated=True))
         elif fact in former:
             ended.append(replace(claim, key=fact.key, value=fact.value, negated=True, words="习惯已改变"))
         elif (

@@ -7,7 +7,17 @@ from memories.language.chinese.frames import Frame
 from memories.language.chinese.mentions import said_before
 from memories.language.chinese.tense import hedge, tense
 from memories.language.chinese.values import fits, list_items
-from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, entries, has, matching, opening, prefix
+from memories.language.chinese.vocabulary import (
+    GRAMMAR,
+    canonical,
+    closing,
+    entries,
+    has,
+    matching,
+    opening,
+    prefix,
+    whole,
+)
 from memories.language.chinese.words import DATE, boundaries, plain
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.rules import Rule
@@ -83,7 +93,7 @@ def _claims(rule: Rule, match: Match, frame: Frame, context: Context) -> list[Cl
         if not good or (good[0] is not items[0]):
             return None
         for item in good:
-            claim = replace(base, key=key, value=context.text(_bare(key, item)))
+            claim = replace(base, key=key, value=_occasion(key, frame, context) + context.text(_bare(key, item)))
             if len(items) > 1 and claim.words:
                 claim = replace(
                     claim, words=claim.words.replace(context.text(tokens), _with_verb(item, items, context))
@@ -97,9 +107,15 @@ def _claims(rule: Rule, match: Match, frame: Frame, context: Context) -> list[Cl
     return claims
 
 
+def _occasion(key: str, frame: Frame, context: Context) -> str:
+    """早餐 and 周六 are part of a habit, though they are said before its verb."""
+    runs = [*entries("situation", frame.lead), *([token] for token in frame.lead if token.norm == DATE)]
+    return "".join(map(context.text, runs)) if key == "habit" and has("habitual", frame.lead) else ""
+
+
 def _bare(key: str, item: Tokens) -> Tokens:
     """吃辣的 is 辣, and 一只猫 is 猫."""
-    if key not in LISTS or key == "family":
+    if key not in LISTS or key == "family" or (key == "pet" and whole("several_pets", item)):
         return item
     verb = prefix("item_prefix", item)
     start = (

@@ -153,6 +153,8 @@ def is_name(tokens: Tokens) -> bool:
     if all(token.kind in ("word", "quote") for token in tokens):
         return len(tokens) <= 3
     found = words(tokens)
+    if opening("surname", tokens) and len(tokens) <= 5 and len(closing("title", tokens[1:])) > 1:
+        return True
     if opening("surname", tokens) or opening("name_prefix", tokens) or found[0].tag.startswith("nr"):
         return 2 <= len(tokens) <= 4 and not closing("not_a_name", tokens)
     return 2 <= len(tokens) <= 3 and not any(word.tag in ("m", "q", "p", "r", "d") for word in found[:1] if found[1:])
@@ -203,6 +205,7 @@ def is_model(tokens: Tokens) -> bool:
         1 < len(tokens) <= 4
         and is_noun(tokens)
         and tokens[-1].norm not in "的色"
+        and not opening("now", tokens)[1:]
         and not (opening("degree", tokens) or (words(tokens)[0].tag == "a" and not words(tokens)[1:]))
     )
     return is_concrete(tokens) and bool(product_kinds(tokens) or is_proper(tokens) or short)
@@ -221,7 +224,7 @@ def is_routine(tokens: Tokens) -> bool:
     verb = prefix("habit_verb", tokens)
     if not verb or not is_phrase(tokens) or len(tokens) > 14 or not (rest := tokens[verb.end :]):
         return False
-    nominal = words(rest)[-1].tag.startswith(NOUN_TAGS) or closing("activity", rest) or has("option", rest)
+    nominal = words(rest)[-1].tag.startswith((*NOUN_TAGS, "q")) or closing("activity", rest) or has("option", rest)
     return len(plain(rest)) > 1 and bool(nominal) and not is_abstract(rest) and not canonical("vague", rest)
 
 
@@ -265,7 +268,7 @@ CHECKS: dict[str, Callable[[Tokens], bool]] = {
     "product": lambda tokens: is_concrete(tokens) and bool(product_kinds(tokens)),
     "routine": is_routine,
     "school": is_school,
-    "state": lambda tokens: len(tokens) <= 8 and not has("degree", tokens[:1]),
+    "state": lambda tokens: len(tokens) <= 8 and not opening("degree", tokens),
     "text": lambda tokens: True,
     "time": is_time,
     "tool": is_tool,
