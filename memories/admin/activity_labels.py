@@ -30,6 +30,7 @@ SIGNALS: Labels = {
     "question_meaning": _("Answers a similar question"),
     "session_meaning": _("Meaning of its session"),
     "second_hop": _("Linked to the best results"),
+    "cross_encoder": _("Read by the reranking model"),
     "answer_type": _("Right type of answer"),
     "length": _("Length"),
     "novelty": _("New words"),
