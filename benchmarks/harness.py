@@ -23,9 +23,10 @@ import psutil
 
 from tests.product import Product, eventually
 
+MOST_ORIGINALS = 100
 DATA_NOTE = (
-    "The text is generated. Vectors of the bulk-inserted rows are synthetic (a topic's real vector plus noise);\n"
-    "queries, and whatever is written during the run, go through the real model."
+    "The text is generated, and the other users are copies of at most 100. Vectors of the bulk-inserted rows are\n"
+    "synthetic (a topic's real vector plus noise); queries and timed writes go through the real model."
 )
 
 
@@ -157,14 +158,17 @@ def open_data(data_dir: Path) -> None:
 
 def _fill(data_dir: Path, key: str, sizes: Sizes) -> None:
     open_data(data_dir)
+    from benchmarks.cloning import clone_everyone
     from benchmarks.filling import Person, fill
     from tenants.services.keys import authenticate
 
     actor = authenticate(key)
     if actor is None:
         raise RuntimeError("The product does not know the key that it printed.")
-    crowd = [Person(f"person-{n}", memories=len(range(n, sizes.records, sizes.users))) for n in range(sizes.users)]
-    fill(actor=actor, people=[*crowd, *(Person(user_of(count), messages=count) for count in sizes.messages)])
+    originals = next(count for count in range(min(sizes.users, MOST_ORIGINALS), 0, -1) if sizes.users % count == 0)
+    fill(actor=actor, people=[Person(f"person-{n}", memories=sizes.records // sizes.users) for n in range(originals)])
+    clone_everyone(copies=sizes.users // originals - 1)
+    fill(actor=actor, people=[Person(user_of(count), messages=count) for count in sizes.messages])
 
 
 def machine_note() -> str:
