@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from memories.models import Job, JobKind, JobStatus, OwedJob
+from memories.retrieval.activity import visible_jobs
 from memories.retrieval.privacy import owner_opted_out
 from memories.services.changes import changing
 from memories.services.indexing import index_messages
@@ -19,6 +20,7 @@ from memories.services.summaries.extracting import keep_up
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
 from tenants.errors import NotFound, OwnerGone, WrongState
+from tenants.rights import Scope
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 
@@ -57,9 +59,12 @@ def run_job(*, tenant_id: UUID, job_id: UUID) -> None:
 
 
 def retry_job(*, actor: Actor, job_id: UUID) -> Job:
-    actor.require_write(shared=False)
+    # Whoever may erase must be able to see a failed erasure through.
+    only_operations = actor.can(Scope.ERASE) and not actor.can(Scope.WRITE) and not actor.bound_user_id
     with tenant_scope(actor.tenant_id):
-        job = actor.visible(Job.objects.filter(id=job_id)).select_for_update(of=["self"]).first()
+        job = visible_jobs(actor).filter(id=job_id).select_for_update(of=["self"]).first()
+        if not (only_operations and job and job.kind == JobKind.OPERATION):
+            actor.require_write(shared=False)
         if job is None:
             raise NotFound("There is no such job.")
         if job.status != JobStatus.FAILED:
