@@ -28,6 +28,10 @@ class DataSet(TenantRow):
         verbose_name_plural = _("data sets")
         constraints = [models.UniqueConstraint(fields=["tenant", "name"], name="data_set_name")]
 
+    @property
+    def title(self) -> str:
+        return self.name if self.origin == Origin.UPLOADED else str(Origin(self.origin).label)
+
 
 class Sample(OwnedRow):
     """One line of an uploaded file. Like shared knowledge, it belongs to the tenant and has no user."""
@@ -63,6 +67,10 @@ class Run(Operation):
         verbose_name = _("evaluation")
         verbose_name_plural = _("evaluations")
         indexes = [models.Index(fields=["tenant", "id"], name="run_by_tenant")]
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return self.report.get("metrics", {})
 
     @property
     def status(self) -> str:

@@ -8,6 +8,7 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/language/", set_language, name="set_language"),
     path("admin/", site.urls),
+    path("api/v1/", include("evaluation.api.urls")),
     path("api/v1/", include("compliance.api.urls")),
     path("api/v1/", include("memories.api.urls")),
 ]

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
+from tests.evaluation.samples import data_set_file
 from tests.guards.world import MARKER, PLACE, USER
 
 
@@ -36,7 +37,7 @@ class Route:
         return self.method != "GET" and not self.only_reads
 
     def send(self, api, world, *, query=None, body=None, headers=None):
-        data = self.data or {}
+        data = {name: v.format(**world.ids) if isinstance(v, str) else v for name, v in (self.data or {}).items()}
         query = {**(data if self.method == "GET" else {}), **(query or {})}
         body = {**data, **(body or {})} if self.method in ("POST", "PUT", "PATCH") else None
         if self.file:
@@ -107,6 +108,18 @@ ROUTES = [
     Route("PUT people/legal-hold/", "erase", {**OF_USER, "held": True}, about="tenant"),
     Route("GET tenant/legal-hold/", "erase", about="tenant", only_counts=True),
     Route("PUT tenant/legal-hold/", "erase", {"held": True}, about="tenant"),
+    Route("GET evaluation/data-sets/", "read", about="tenant"),
+    Route("POST evaluation/data-sets/", "review", {"name": "new"}, about="tenant", file=data_set_file("Hello.")),
+    Route("DELETE evaluation/data-sets/{data_set}/", "review", about="tenant"),
+    Route("PUT evaluation/schedule/", "review", {"every_hours": None}, about="tenant"),
+    Route("GET evaluation/cases/", "read", about="tenant"),
+    Route("POST evaluation/cases/", "review", {"trace_id": "{search}"}, about="tenant", also="read"),
+    Route("DELETE evaluation/cases/{case}/", "review", about="tenant"),
+    Route("GET evaluation/runs/", "read", about="tenant"),
+    Route("POST evaluation/runs/", "review", {"data_set": "sample", "context_tokens": None}, about="tenant"),
+    Route("GET evaluation/runs/{run}/", "read", about="tenant"),
+    Route("GET evaluation/runs/{run}/failures/", "read", about="tenant"),
+    Route("GET evaluation/runs/{run}/compare/{run}/", "read", about="tenant"),
     Route("GET keys/", "manage", about="tenant"),
     Route("POST keys/", "manage", {"name": "new", "scopes": ["manage"]}, about="tenant"),
     Route("DELETE keys/{key}/", "manage", about="tenant"),

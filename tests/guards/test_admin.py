@@ -15,6 +15,7 @@ from tenants.admin.base import TenantModelAdmin
 from tenants.admin.site import site
 from tenants.models import Account, ApiKey, AuditEvent, Membership, Namespace
 from tenants.scope import tenant_scope
+from tests.evaluation.samples import finished_run
 from tests.operators import fill, new_operator, page_url, signed_in
 from tests.support import Api, new_tenant
 
@@ -43,12 +44,14 @@ def world(worker):
     limited = new_operator(ours, "compliance", ["default"], is_superuser=True, is_staff=True)
     limited.user_permissions.set(Permission.objects.all())
     fill(api, MARKUP)
+    finished_run(ours, name=MARKUP, text=MARKUP)
     fill_compliance(api, MARKUP)
     granted = ids_in(ours)
     fill(api, "ungranted", namespace="ungranted")
     api.remember("It is ungranted.", user_id=f"{MARKUP}-person", namespace="ungranted")
     fill(foreign := Api.root_of(theirs), "foreign", namespace="foreign")
     fill_compliance(foreign, "foreign")
+    finished_run(theirs, name="foreign", text="foreign")
     new_operator(theirs)
     everything = ids_in(ours)
     return SimpleNamespace(

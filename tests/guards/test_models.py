@@ -38,6 +38,8 @@ CONTENT_FREE = {
     "compliance.Erasure": "ids, counts and a keyed digest; it outlives the owner",
     "compliance.Import": "counts, and the names of a file's columns",
     "compliance.ImportProblem": "a row's number, and a cause that quotes nothing",
+    "evaluation.DataSet": "the tenant's own name for it, and a schedule",
+    "evaluation.Run": "settings and figures",
     "tenants.EndUser": "is the owner",
     "tenants.Namespace": "the tenant's own names and policy",
     "tenants.AuditEvent": "codes, counts and internal ids",

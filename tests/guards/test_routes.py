@@ -6,6 +6,7 @@ import pytest
 from django.urls import path
 
 from compliance.api.urls import urlpatterns as compliance_routes
+from evaluation.api.urls import urlpatterns as evaluation_routes
 from memories.api.memories import MemoryList
 from memories.api.urls import urlpatterns as memory_routes
 from tenants.actors import Actor
@@ -14,7 +15,7 @@ from tests.guards.routes import PUBLIC, ROUTES, Route
 from tests.guards.world import PLACE, build_world
 from tests.support import Api, new_tenant
 
-urlpatterns = [*compliance_routes, *memory_routes]
+urlpatterns = [*evaluation_routes, *compliance_routes, *memory_routes]
 
 
 def each(routes):

@@ -9,6 +9,7 @@ from memories.models import Job, JobStatus, Session
 from memories.services.summaries.extracting import store_extracts
 from tenants.models import AuditEvent
 from tenants.scope import tenant_scope
+from tests.evaluation.samples import finished_run
 from tests.support import Api, new_tenant
 
 MARKER = "zanzibar"
@@ -56,6 +57,9 @@ def build_world():
     api.call("PUT", "people/opt-out/", {"user_id": "someone who left", "opted_out": True})
     export = api.post("exports/", {"user_id": USER, "wait": True})
     imported = api.post("imports/?wait=true", b"user_id,content\nmover,Keeps bees.\nmover,")
+    search = api.post("search/", {"user_id": USER, "query": "Where do I live?"})["trace_id"]
+    case = api.post("evaluation/cases/", {"trace_id": search, "answer": MARKER})
+    run = finished_run(api.tenant, name="sample", text=MARKER)
     with tenant_scope(api.tenant.id):
         WaitingRow.objects.create(batch_id=imported["id"], position=0, number=2, fields={})
         session = Session.objects.get(external_id=f"chat-{MARKER}")
@@ -75,6 +79,10 @@ def build_world():
         "erasure": erasure["id"],
         "export": export["id"],
         "import": imported["id"],
+        "data_set": str(run.data_set_id),
+        "run": str(run.id),
+        "case": case["id"],
+        "search": search,
         "conflict": dispute["conflict_id"],
         "trace": api.get("traces/", user_id=USER)["results"][0]["id"],
     }
