@@ -3,7 +3,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from evaluation.datasets import BadDataSet, read_data_set
+from evaluation.conversations import BUNDLED_SUITE
+from evaluation.datasets import as_item, from_item, read_data_set
+from evaluation.fields import BadDataSet
 
 
 def line(user="ada", message=None, question=None):
@@ -31,18 +33,18 @@ def read(tmp_path):
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_files_read_alike_however_they_were_saved(read, encoding, newline):
     first, second = read(newline.join([line(), "", line("bob"), " "]), encoding)
-    assert (first.user, first.turns[0].text, second.line) == ("ada", "我住在成都\u2028吧", 3)
+    assert (first.user, first.messages[0].text, second.line) == ("ada", "我住在成都\u2028吧", 3)
 
 
 def test_numbers_serve_as_ids(read):
     [conversation] = read(line(42, {"id": 7}, {"evidence": ["7"], "category": 2}))
-    assert (conversation.user, conversation.questions[0].evidence) == ("42", {conversation.turns[0].id})
+    assert (conversation.user, conversation.questions[0].evidence) == ("42", {conversation.messages[0].id})
 
 
 def test_a_time_keeps_its_offset_and_one_without_is_utc(read):
     local, plain = read(f"{line('a', {'time': '2024-04-01T08:00+08:00'})}\n{line('b', {'time': '2024-04-01 08:00'})}")
-    assert local.turns[0].time.utcoffset() == timedelta(hours=8)
-    assert plain.turns[0].time == datetime(2024, 4, 1, 8, tzinfo=UTC)
+    assert local.messages[0].time.utcoffset() == timedelta(hours=8)
+    assert plain.messages[0].time == datetime(2024, 4, 1, 8, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
@@ -77,3 +79,24 @@ def test_a_missing_or_empty_file_is_reported(read, tmp_path):
         read_data_set(tmp_path / "absent.jsonl")
     with pytest.raises(BadDataSet, match="no questions"):
         read("\n")
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        ({"facts": [{"value": " "}]}, r"facts\[0\].value"),
+        ({"writes": [{"id": "w", "content": "a", "derived_from": ["w"]}]}, "no earlier write"),
+        ({"writes": [{"id": "m1", "content": "a"}]}, r"writes\[0\].id"),
+        ({"writes": [{"id": "w", "content": "a", "conflict": "yes"}]}, "true or false"),
+        ({"probes": [{"question": "a"}]}, r"probes\[0\].never"),
+    ],
+)
+def test_a_faulty_label_is_reported(read, labels, cause):
+    with pytest.raises(BadDataSet, match=cause):
+        read(json.dumps(json.loads(line()) | labels))
+
+
+def test_every_label_survives_being_stored():
+    for conversation in read_data_set(BUNDLED_SUITE):
+        stored = json.loads(json.dumps(as_item(conversation, screen=str)))
+        assert from_item(conversation.line, stored) == conversation

@@ -42,7 +42,7 @@ def test_an_interrupted_run_leaves_no_tenant(data_set, monkeypatch):
     def interrupt(**_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("evaluation.running.search", interrupt)
+    monkeypatch.setattr("evaluation.measuring.asking.search", interrupt)
     with pytest.raises(KeyboardInterrupt):
         run(data_set)
     assert not Tenant.objects.filter(slug__startswith="evaluation").exists()
@@ -52,3 +52,17 @@ def test_a_job_that_fails_stops_the_run_rather_than_lowering_the_score(data_set,
     monkeypatch.setattr("memories.services.jobs.read_messages", lambda *_: 1 / 0)
     with pytest.raises(CommandError, match=r"line 1: .*'s0'.*ZeroDivisionError"):
         run(data_set)
+
+
+def test_a_missed_threshold_fails_the_command(data_set):
+    with pytest.raises(CommandError, match=r"^recall@5 is 0.5, under 0.6.$"):
+        run(data_set, "--fail-under", "hit@5=0.6", "--fail-under", "recall@5=0.6")
+    with pytest.raises(CommandError, match="'hits' is no metric"):
+        run(data_set, "--fail-under", "hits=1")
+
+
+def test_with_a_tenant_the_run_is_stored_and_compared(data_set, tenant):
+    first = json.loads(run(data_set, "--json", "--tenant", tenant.slug))
+    text = run(data_set, "--tenant", tenant.slug, "--baseline", first["id"], "--failures")
+    assert "Against the baseline" in text
+    assert "Failed hit@5, recall@10: What colour is the parrot?" in text
