@@ -4,6 +4,7 @@ import asyncio
 from datetime import datetime
 from pathlib import Path
 
+import psycopg2
 from hindsight_api import MemoryEngine, RequestContext
 from hindsight_api.engine.cross_encoder import CrossEncoderModel
 from hindsight_api.engine.embeddings import Embeddings
@@ -56,6 +57,8 @@ class Adapter:
             db_url=setup.database_url, embeddings=Embedding(SharedModel(setup)), cross_encoder=Reranking(setup)
         )
         self._run(self._engine.initialize())
+        self._database = psycopg2.connect(setup.database_url)
+        self._message_of: dict[str, str] = {}
 
     def load(self, *, user: str, messages: list[Message]) -> None:
         contents = [
@@ -67,8 +70,14 @@ class Adapter:
             for message in messages
         ]
         self._run(self._engine.retain_batch_async(user, contents, request_context=RequestContext()))
+        # Recall leaves the metadata out of some results, so it is read from the table.
+        with self._database, self._database.cursor() as cursor:
+            cursor.execute("SELECT id::text, metadata ->> 'message' FROM memory_units WHERE bank_id = %s", [user])
+            self._message_of.update(cursor.fetchall())
+        if not all(self._message_of.values()):
+            raise RuntimeError("Hindsight stored a unit that names no message.")
 
     def search(self, *, user: str, query: str, limit: int) -> list[str]:
         # The budget is the default of its HTTP API.
         found = self._run(self._engine.recall_async(user, query, budget=Budget.MID, request_context=RequestContext()))
-        return [fact.metadata["message"] for fact in found.results[:limit]]
+        return [self._message_of[fact.id] for fact in found.results[:limit]]
