@@ -59,11 +59,12 @@ def build_world():
     imported = api.post("imports/?wait=true", b"user_id,content\nmover,Keeps bees.\nmover,")
     search = api.post("search/", {"user_id": USER, "query": "Where do I live?"})["trace_id"]
     case = api.post("evaluation/cases/", {"trace_id": search, "answer": MARKER})
-    run = finished_run(api.tenant, name="sample", text=MARKER)
+    run = finished_run(api.tenant, name="sample", text="An upload belongs to nobody.")
     with tenant_scope(api.tenant.id):
         WaitingRow.objects.create(batch_id=imported["id"], position=0, number=2, fields={})
         session = Session.objects.get(external_id=f"chat-{MARKER}")
         store_extracts(session)
+        result = run.results.get()
         Job.objects.filter(id=job["id"]).update(status=JobStatus.FAILED)
 
     ids = {
@@ -81,6 +82,7 @@ def build_world():
         "import": imported["id"],
         "data_set": str(run.data_set_id),
         "run": str(run.id),
+        "result": str(result.id),
         "case": case["id"],
         "search": search,
         "conflict": dispute["conflict_id"],
