@@ -1,6 +1,6 @@
 """Fits the ranker's weights, and reports figures cross-validated by conversation.
 
-python -m benchmarks.fit_ranker DATA.jsonl [DATA.jsonl ...] [--write] [--ablate]
+python -m benchmarks.fit_ranker DATA.jsonl [DATA.jsonl ...] [--write] [--ablate] [--memories] [--thorough]
 """
 
 import argparse
@@ -8,16 +8,19 @@ import json
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.ranker_data import FOLDS, Search, VectorCache, load_searches
+from benchmarks.ranker_data import FOLDS, ReadingCache, Search, VectorCache, load_searches
 from memories.providers.loading import EmbedderConfig, load_embedder
+from memories.providers.reranker import DEFAULT_RERANKER, load_reranker
 from memories.ranking import measure_similarity_scale
-from memories.ranking.places import Place, places
+from memories.ranking.places import Place, places, strongest_first
 from memories.ranking.ranker import calibrate, calibration_inputs, weigh
+from memories.ranking.reading import DEPTH, read_best
 from memories.ranking.signals import SHORTLIST
 from memories.ranking.weights import WEIGHTS_FILE, Weights
 
@@ -25,12 +28,33 @@ RIDGE = 1.0
 MIN_SCORE = 0.3
 UNRELATED_WEIGHT = 3
 ABLATIONS = {
-    "meaning": ("meaning", "session_meaning", "question_meaning"),
-    "context": ("window", "lead_up", "nearby", "session", "session_meaning", "question_keywords", "question_meaning"),
+    "meaning": ("meaning", "session_meaning", "question_meaning", "reply_meaning", "overlap"),
+    "context": (
+        "window",
+        "lead_up",
+        "nearby",
+        "session",
+        "session_meaning",
+        "question_keywords",
+        "question_meaning",
+        "window_coverage",
+        "reaction",
+        "reply_meaning",
+    ),
     "speaker": ("speaker",),
-    "date": ("date",),
+    "date": ("date", "dated_event"),
     "second hop": ("second_hop",),
-    "priors": ("length", "novelty", "first_person", "tells_time", "answer_type", "only_asks", "opening"),
+    "priors": (
+        "length",
+        "novelty",
+        "first_person",
+        "tells_time",
+        "answer_type",
+        "only_asks",
+        "opening",
+        "asks_back",
+        "names_something",
+    ),
 }
 
 
@@ -50,7 +74,7 @@ def fit_signals(searches: Sequence[Search], *, without: Collection[str] = ()) ->
     """Minimise a softmax loss that shares each question's target evenly among its evidence."""
     usable = [(search, search.listed) for search in searches if search.listed and search.evidence]
     names = list(usable[0][1].learned)
-    signals = np.zeros((len(usable), SHORTLIST, len(names)))
+    signals = np.zeros((len(usable), SHORTLIST, len(names)), dtype=np.float32)
     fixed, target = np.full(signals.shape[:2], -1e3), np.zeros(signals.shape[:2])
     for number, (search, listed) in enumerate(usable):
         count = len(listed.rows)
@@ -59,26 +83,37 @@ def fit_signals(searches: Sequence[Search], *, without: Collection[str] = ()) ->
         messages = search.pool["message"][listed.rows]
         for message in search.evidence.intersection(messages.tolist()):
             target[number, :count] += (messages == message) / (messages == message).sum() / len(search.evidence)
-    mass, flat = target.sum(axis=1, keepdims=True), signals.reshape(-1, len(names))
+    return dict(zip(names, fit_softmax(signals, fixed, target).round(2).tolist(), strict=True))
+
+
+def fit_softmax(signals: NDArray, fixed: NDArray, target: NDArray) -> NDArray:
+    """The axes are searches, rows and signals. `fixed` is the strength that a row has whatever the weights."""
+    mass, flat = target.sum(axis=1, keepdims=True), signals.reshape(-1, signals.shape[2])
 
     def derivatives(weights: NDArray) -> tuple[NDArray, NDArray]:
-        strength = signals @ weights + fixed
+        strength = signals @ weights.astype(signals.dtype) + fixed
         chance = np.exp(strength - strength.max(axis=1, keepdims=True))
         chance /= chance.sum(axis=1, keepdims=True)
-        mean = (chance[:, None] @ signals)[:, 0]
-        hessian = (flat * (chance * mass).reshape(-1, 1)).T @ flat - (mean * mass).T @ mean
-        return (chance * mass - target).ravel() @ flat, hessian
+        mean = (chance.astype(signals.dtype)[:, None] @ signals)[:, 0]
+        share = (chance * mass).astype(signals.dtype)
+        hessian = (flat * share.reshape(-1, 1)).T @ flat - (mean * mass).T @ mean
+        return (share - target).astype(signals.dtype).ravel() @ flat, hessian
 
-    return dict(zip(names, minimise(derivatives, len(names)).round(2).tolist(), strict=True))
+    return minimise(derivatives, signals.shape[2])
 
 
-def order(search: Search, signals: dict[str, float]) -> tuple[NDArray, list[Place], list[bool]]:
-    """Each row's strength, the results, and which of them are the first to stand for some evidence."""
+def order(
+    search: Search, signals: dict[str, float], lift: NDArray | float = 0
+) -> tuple[NDArray, list[Place], list[bool]]:
+    """Each row's strength, the results, and which of them are the first to stand for some evidence.
+
+    `lift` is the cross-encoder's part.
+    """
     assert search.listed
     strength = np.sum(list(weigh(search.listed, signals).values()), axis=0)
-    results = places(search.pool, search.listed, strength)
+    results = strongest_first(places(search.pool, search.listed, strength), strength + lift)
     messages = search.pool["message"][search.listed.rows[[place.shown for place in results]]].tolist()
-    return strength, results, [m in search.evidence and m not in messages[:at] for at, m in enumerate(messages)]
+    return strength + lift, results, [m in search.evidence and m not in messages[:at] for at, m in enumerate(messages)]
 
 
 def fit_calibration(searches: Sequence[Search], signals: dict[str, float]) -> dict[str, float]:
@@ -113,10 +148,10 @@ def fit(searches: Sequence[Search], *, without: Collection[str] = ()) -> Weights
     return Weights(signals, fit_calibration(searches, signals))
 
 
-def measure(search: Search, weights: Weights) -> dict[str, float]:
+def measure(search: Search, weights: Weights, lift: NDArray | float = 0) -> dict[str, float]:
     relevant, passing = np.zeros(0, dtype=bool), np.zeros(0, dtype=bool)
     if search.listed:
-        strength, results, labels = order(search, weights.signals)
+        strength, results, labels = order(search, weights.signals, lift)
         relevant, passing = np.array(labels), calibrate(search.listed, strength, results, weights) >= MIN_SCORE
     if search.kind == "unrelated":
         return {"unrelated silent": not passing.any()}
@@ -127,10 +162,12 @@ def measure(search: Search, weights: Weights) -> dict[str, float]:
     return {"hit@5": relevant[:5].any(), **recall, **passes}
 
 
-def report(title: str, searches: Sequence[Search], weights_of_fold: Sequence[Weights]) -> None:
+def report(
+    title: str, searches: Sequence[Search], weights_of_fold: Sequence[Weights], lifts: Sequence[NDArray] = ()
+) -> None:
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for search in searches:
-        for name, value in measure(search, weights_of_fold[search.fold]).items():
+    for number, search in enumerate(searches):
+        for name, value in measure(search, weights_of_fold[search.fold], lifts[number] if lifts else 0).items():
             figures[search.data_set][name].append(value)
     for data_set, columns in figures.items():
         line = "  ".join(f"{name} {np.mean(values):.3f}" for name, values in sorted(columns.items()))
@@ -141,13 +178,37 @@ def fit_folds(searches: Sequence[Search], *, without: Collection[str] = ()) -> l
     return [fit([search for search in searches if search.fold != fold], without=without) for fold in range(FOLDS)]
 
 
+def fit_cross_encoder(searches: Sequence[Search], folds: Sequence[Weights], readings: ReadingCache) -> float:
+    """Report thorough searches out of fold, and return the cross-encoder's weight beside a strength that counts 1."""
+    asked = [search for search in searches if search.kind == "question" and search.listed]
+    signals, leads = np.zeros((len(asked), DEPTH, 2)), []
+    fixed, target = np.full(signals.shape[:2], -1e3), np.zeros(signals.shape[:2])
+    for number, search in enumerate(asked):
+        assert search.listed
+        strength, results, relevant = order(search, folds[search.fold].signals)
+        leads.append(read_best(search.pool, search.listed, results, partial(readings.read, search)))
+        for at, place in enumerate(results[:DEPTH]):
+            signals[number, at] = strength[place.scored] + place.penalty, leads[-1][place.scored]
+            fixed[number, at], target[number, at] = 0, relevant[at] / len(search.evidence)
+
+    def weight(*, without_fold: int | None) -> float:
+        kept = np.array([search.fold != without_fold for search in asked])
+        of_strength, of_lead = fit_softmax(signals[kept], fixed[kept], target[kept])
+        return round(float(of_lead / of_strength), 2)
+
+    weights = [weight(without_fold=fold) for fold in range(FOLDS)]
+    report("thorough", asked, folds, [weights[s.fold] * lead for s, lead in zip(asked, leads, strict=True)])
+    return weight(without_fold=None)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="+", type=Path, help="JSONL files with a user on each line")
     parser.add_argument("--write", action="store_true", help="replace the ranker's weights")
     parser.add_argument("--ablate", action="store_true", help="also refit without each group of signals")
     parser.add_argument("--memories", action="store_true", help="also score with the built-in extractor's memories")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "memplatform-vectors.sqlite")
+    parser.add_argument("--thorough", action="store_true", help="also fit the cross-encoder's weight (slow)")
+    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()), help="a folder for model outputs")
     options = parser.parse_args()
     embedder = load_embedder(EmbedderConfig())
     scale = measure_similarity_scale(embed_queries=embedder.embed_queries, embed_passages=embedder.embed_passages)
@@ -155,11 +216,16 @@ def main() -> None:
     def load(vectors: VectorCache | None, *, extract: bool = False) -> list[Search]:
         return [s for path in options.data for s in load_searches(path, vectors=vectors, scale=scale, extract=extract)]
 
-    fitted = {}
-    for mode, vectors in (("hybrid", VectorCache(embedder, options.cache)), ("keywords", None)):
+    fitted = json.loads(WEIGHTS_FILE.read_text())
+    cached_vectors = VectorCache(embedder, options.cache / "memplatform-vectors.sqlite")
+    for mode, vectors in (("hybrid", cached_vectors), ("keywords", None)):
         searches = load(vectors)
         folds = fit_folds(searches)
         report(mode, searches, folds)
+        if vectors and options.thorough:
+            reranker = load_reranker(model=DEFAULT_RERANKER, cache_dir=EmbedderConfig.cache_dir)
+            readings = ReadingCache(reranker, options.cache / "memplatform-readings.sqlite")
+            fitted["cross_encoder"] = fit_cross_encoder(searches, folds, readings)
         if vectors and options.memories:
             report("with memories", load(vectors, extract=True), folds)
         for group, names in ABLATIONS.items() if vectors and options.ablate else ():

@@ -16,8 +16,10 @@ from memories.language.builtin import BuiltinExtractor
 from memories.language.extraction import Batch, Turn
 from memories.language.passages import split_passages
 from memories.providers.embedder import Embedder
+from memories.providers.reranker import Reranker
 from memories.ranking import Candidates, Entry, Index, SimilarityScale, analyse, passage_to_embed, query_to_embed
 from memories.ranking.pool import Pool
+from memories.ranking.reading import Excerpt, text_to_read
 from memories.ranking.signals import Shortlist, shortlist
 
 FOLDS = 5
@@ -54,6 +56,9 @@ class Search:
     pool: Pool
     listed: Shortlist | None
     evidence: frozenset[int]
+    query: str
+    texts: Sequence[tuple[str, str]]
+    """Each entry's speaker and text, by its id."""
 
 
 class VectorCache:
@@ -76,12 +81,37 @@ class VectorCache:
         return np.frombuffer(row[0], dtype=np.float32) if row else None
 
 
+class ReadingCache:
+    def __init__(self, reranker: Reranker, path: Path) -> None:
+        self._reranker = reranker
+        self._database = sqlite3.connect(path, timeout=60)
+        self._database.execute("CREATE TABLE IF NOT EXISTS readings (key TEXT PRIMARY KEY, score REAL)")
+
+    def read(self, search: Search, excerpts: Sequence[Excerpt]) -> list[float]:
+        scores = []
+        for excerpt in excerpts:
+            speaker, text = search.texts[excerpt.id]
+            before = "" if excerpt.answers is None else search.texts[excerpt.answers][1]
+            scores.append(self._score(query_to_embed(search.query), text_to_read(text, speaker=speaker, before=before)))
+        return scores
+
+    def _score(self, query: str, text: str) -> float:
+        key = f"{self._reranker.model_id}|{query}|{text}"
+        if row := self._database.execute("SELECT score FROM readings WHERE key = ?", [key]).fetchone():
+            return row[0]
+        [score] = self._reranker.score(query, [text])
+        with self._database:
+            self._database.execute("INSERT OR IGNORE INTO readings VALUES (?, ?)", [key, score])
+        return score
+
+
 def load_searches(path: Path, *, vectors: VectorCache | None, scale: SimilarityScale, extract: bool) -> list[Search]:
     users = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     chance = random.Random(0)
     searches = []
     for number, user in enumerate(users):
-        index = Index(_entries(user["messages"], vectors, extract=extract))
+        entries, said = _entries(user["messages"], vectors, extract=extract)
+        index = Index(entries)
         now = max(datetime.fromisoformat(message["time"]) for message in user["messages"])
         asked = list(_questions(user, index, chance, unrelated=min(len(UNRELATED), len(user["questions"]))))
         texts = [query_to_embed(text) for _, text, _, _ in asked]
@@ -89,7 +119,7 @@ def load_searches(path: Path, *, vectors: VectorCache | None, scale: SimilarityS
         for (kind, text, evidence, eligible), vector in zip(asked, embedded, strict=True):
             pool = Pool([Candidates(index, eligible)])
             listed = shortlist(pool, text=text, vector=vector, scale=scale, now=now)
-            searches.append(Search(path.stem, number % FOLDS, kind, pool, listed, evidence))
+            searches.append(Search(path.stem, number % FOLDS, kind, pool, listed, evidence, text, said))
     return searches
 
 
@@ -112,7 +142,9 @@ def _questions(
         yield "unrelated", text, frozenset(), few_rows(frozenset())
 
 
-def _entries(messages: list[dict], vectors: VectorCache | None, *, extract: bool) -> list[Entry]:
+def _entries(
+    messages: list[dict], vectors: VectorCache | None, *, extract: bool
+) -> tuple[list[Entry], list[tuple[str, str]]]:
     turns = [Turn("user", m["text"], datetime.fromisoformat(m["time"]), m["name"] or "") for m in messages]
     sessions = list(dict.fromkeys(message["session"] for message in messages))
     rows = [
@@ -138,7 +170,8 @@ def _entries(messages: list[dict], vectors: VectorCache | None, *, extract: bool
         )
         for number, (place, text, fields) in enumerate(rows)
     ]
-    if vectors is None:
-        return entries
-    texts = [passage_to_embed(text, speaker=turns[place].name) for place, text, _ in rows]
-    return [replace(e, vector=vector) for e, vector in zip(entries, vectors.embed(texts, queries=False), strict=True)]
+    said = [(turns[place].name, text) for place, text, _ in rows]
+    if vectors:
+        embedded = vectors.embed([passage_to_embed(text, speaker=name) for name, text in said], queries=False)
+        entries = [replace(entry, vector=vector) for entry, vector in zip(entries, embedded, strict=True)]
+    return entries, said

@@ -50,6 +50,12 @@ class Keywords:
         """The share of the query, by rarity, that each of the rows holds."""
         return self._worth @ (self.counts[:, rows] > 0) / self._query_worth
 
+    def window_coverage(self, conversation: Conversation) -> NDArray:
+        """The share of the query that a row holds together with, in a dialogue, the two before it and the one after."""
+        own = self.counts[:_CONTEXT_TERMS]
+        held = np.where(conversation.in_dialogue, conversation.window(own, before=2, after=1), own) > 0
+        return self._worth[:_CONTEXT_TERMS] @ held.astype(np.float32) / self._query_worth
+
     def sameness(self, rows: NDArray[np.intp]) -> NDArray:
         """1 where a row states the query's terms and no others, down to 0 where it states none of them."""
         stated = self.counts[:, rows] * ~self._only_asked[:, rows]

@@ -28,10 +28,13 @@ _RECENT_DAYS = 180
 _MOST_HALF_LIVES = 8
 _LONG_TERMS = 60
 _FEW_ROWS = 20
+# In a dialogue the neighbours already link a row to its subject, and shared words are mostly echoes.
+_DIALOGUE_HOP = 0.25
 # With ten times the rows, the closest of them comes this much closer to an unrelated query by chance.
 _CHANCE_MEANING = 0.15
 # A memory without a message is as telling as a typical message that answers a question.
 _LONE_MEMORY = {"length": 0.8, "novelty": 0.3, "first_person": 1.0}
+_FADING = (*_LONE_MEMORY, "names_something", "overlap")
 
 
 @dataclass(frozen=True)
@@ -75,9 +78,14 @@ def shortlist(
     learned = {name: values[rows] for name, values in wide.items()}
     learned["rare_keywords"] = np.minimum(keywords.bm25[rows] / 10, 4)
     learned["second_hop"] = links.second_hop(rows, rough[rows], query_terms=keywords.terms, told_in=told_in)
+    learned["second_hop"] *= np.where(conversation.in_dialogue[told_in[rows]], _DIALOGUE_HOP, 1)
     learned |= _priors(pool, query, rows, told_in[rows], links.novelty())
-    learned |= _among_few_rows(learned, pool.size)
     evidence = {"coverage": keywords.coverage(rows), "date": learned["date"]}
+    learned["all_keywords"] = evidence["coverage"] ** 2 * ~learned["only_asks"]
+    learned["dated_event"] = learned["date"] * learned["tells_time"]
+    if "meaning" in learned:
+        learned["overlap"] = learned["keywords"] * _standout(wide["meaning"])[rows]
+    learned |= _among_few_rows(learned, pool.size)
     if "meaning" in learned:
         evidence["meaning"] = learned["meaning"] - _CHANCE_MEANING * np.log10(np.clip(pool.size, 10, 1000))
     policy = _policy(pool, keywords, rows, told_in[rows], now)
@@ -124,22 +132,31 @@ def _context(pool: Pool, conversation: Conversation, keywords: Keywords, meaning
     def in_dialogue(values: NDArray, own: NDArray | float = 0) -> NDArray:
         return values * dialogue + own * stand_in
 
+    asks = _has(pool["traits"], Trait.ASKS)
     context = {
         "window": in_dialogue(keywords.in_window(conversation, before=2, after=2), keywords.relative),
         "lead_up": in_dialogue(keywords.in_window(conversation, before=4, after=0), keywords.relative),
         "nearby": keywords.nearby(conversation),
+        "window_coverage": keywords.window_coverage(conversation),
+        "reaction": in_dialogue(conversation.neighbour(keywords.relative, -1)),
+        "asks_back": in_dialogue(asks),
         "session": keywords.in_session(conversation),
         "question_keywords": in_dialogue(conversation.neighbour(keywords.asked(), -1)),
         "opening": in_dialogue(conversation.place < 2, 0.5),
     }
     if meaning is not None:
-        asks = _has(pool["traits"], Trait.ASKS)
-        usual = min(float(meaning.mean()), 0.7)
-        standout = np.maximum(meaning - usual, 0) / max(float(meaning.max()) - usual, 0.5)
+        standout = _standout(meaning)
         best_in_session = np.maximum.reduceat(standout, conversation.starts)[conversation.session]
         context["session_meaning"] = in_dialogue(best_in_session, standout)
         context["question_meaning"] = in_dialogue(conversation.neighbour(standout * asks, -1))
+        context["reply_meaning"] = in_dialogue(conversation.neighbour(standout, 1))
     return context
+
+
+def _standout(meaning: NDArray) -> NDArray:
+    """From 0 for a row no closer to the query than the usual one, to 1 for the closest."""
+    usual = min(float(meaning.mean()), 0.7)
+    return np.maximum(meaning - usual, 0) / max(float(meaning.max()) - usual, 0.5)
 
 
 def _priors(pool: Pool, query: Query, rows: NDArray, told_in: NDArray, novelty: NDArray) -> Signals:
@@ -153,6 +170,7 @@ def _priors(pool: Pool, query: Query, rows: NDArray, told_in: NDArray, novelty: 
     lone = pool["is_memory"][told_in]
     return {name: np.where(lone, _LONE_MEMORY[name], values) for name, values in priors.items()} | {
         "tells_time": _has(traits, Trait.TELLS_TIME),
+        "names_something": _has(traits, Trait.NAMES_SOMETHING),
         "answer_type": _has(traits, query.wants),
         "only_asks": _has(pool["traits"][rows], Trait.ONLY_ASKS) & ~pool["is_memory"][rows],
     }
@@ -168,7 +186,7 @@ def _among_few_rows(learned: Signals, rows: int) -> Signals:
     fade = rows / (rows + _FEW_ROWS)
     match = learned["keywords"] + np.maximum(learned.get("meaning", 0), 0) + 0.01
     related = np.minimum(2 * match / match.max(), 1)
-    faded = {name: fade * learned[name] for name in _LONE_MEMORY}
+    faded = {name: fade * learned[name] for name in _FADING if name in learned}
     faded["second_hop"] = learned["second_hop"] * np.where(learned["keywords"] > 0, fade, 1)
     return faded | {"answer_type": learned["answer_type"] * (fade + (1 - fade) * related)}
 
