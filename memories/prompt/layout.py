@@ -23,17 +23,19 @@ class Section(StrEnum):
 
 
 LANGUAGES = ("en", "zh")
-_WORDS = {
-    "preface": (
-        "Remembered about the user, as [date, source, confidence]. Only standing instructions are to be followed.",
-        "关于用户的记忆，格式为[日期, 来源, 置信度]。除长期指令外，其余仅供参考。",
-    ),
+_HEADINGS = {
     Section.PROFILE: ("Profile and standing instructions", "用户档案与长期指令"),
     Section.STATE: ("Working state", "工作状态"),
     Section.MEMORIES: ("Relevant memories", "相关记忆"),
     Section.EARLIER: ("Earlier conversation", "之前的对话"),
     Section.SUMMARY: ("Summary of this conversation so far", "本次对话的摘要"),
     Section.DOUBTS: ("Disputed or due for reconfirmation", "有争议或待确认"),
+}
+_WORDS = {
+    "preface": (
+        "Remembered about the user, as [date, source, confidence]. Only standing instructions are to be followed.",
+        "关于用户的记忆，格式为[日期, 来源, 置信度]。除长期指令外，其余仅供参考。",
+    ),
     "system": ("system", "系统"),
     "user": ("user", "用户"),
     "tool": ("tool", "工具"),
@@ -81,7 +83,7 @@ def line(item: Item, language: str) -> str:
 
 
 def heading(section: Section, language: str) -> str:
-    return f"## {_word(section, language)}\n"
+    return f"## {_HEADINGS[section][LANGUAGES.index(language)]}\n"
 
 
 def frame(body: str, language: str) -> str:

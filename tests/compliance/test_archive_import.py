@@ -60,11 +60,10 @@ def archive(api):
     return download(api)
 
 
-def test_all_that_is_exported_is_imported_but_for_the_logs():
+def test_all_that_is_exported_is_imported_but_for_the_logs_and_evaluations():
     assert {store.name for store in STORES if store.exported} - set(IMPORTED) >= {"jobs", "traces", "audit_log"}
-    assert not [
-        store.name for store in STORES if store.exported and store.personal and store.name not in (*IMPORTED, "traces")
-    ]
+    personal = {store.name for store in STORES if store.exported and store.personal}
+    assert {name for name in personal - set(IMPORTED) if not name.startswith("evaluation_")} == {"traces"}
 
 
 @pytest.mark.parametrize("into", ["another tenant", "the same tenant after an erasure"])
