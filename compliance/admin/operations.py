@@ -26,4 +26,4 @@ class OperationAdmin(RowPageAdmin):
 
     @display(description=_("status"), label=STATUS_COLOURS)
     def state(self, operation: Operation) -> tuple[str, str]:
-        return operation.status, JobStatus(operation.status).label
+        return operation.status, str(JobStatus(operation.status).label)

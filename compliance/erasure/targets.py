@@ -55,8 +55,9 @@ def find_target(
         )
     if tenant is not None:
         return _whole_tenant(actor, tenant)
-    if user_id is None:
+    if memory_id is not None:
         return _one_memory(actor, memory_id)
+    assert user_id is not None
     user = find_user(actor=actor, user_id=user_id)
     if not session_id:
         return Target(ErasureScope.USER, user.id if user else None, user, subject_of(user_id))
@@ -75,7 +76,7 @@ def _whole_tenant(actor: Actor, slug: str) -> Target:
     return Target(ErasureScope.TENANT, actor.tenant_id)
 
 
-def _one_memory(actor: Actor, memory_id: UUID | None) -> Target:
+def _one_memory(actor: Actor, memory_id: UUID) -> Target:
     # A deleted memory counts: its evidence is masked, not gone.
     record = visible_memories(actor).filter(id=memory_id).select_related("user").first()
     if record is None:

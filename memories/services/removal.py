@@ -46,7 +46,7 @@ def delete(changes: Changes, record: MemoryRecord, *, asked_at: datetime | None 
 
 def _unsummarise(summary: MemoryRecord) -> None:
     """Its messages are still served, but no later summary memory draws on them."""
-    Session.objects.filter(id=summary.session_id).update(summary_from=F("next_position"))
+    Session.objects.filter(memories=summary).update(summary_from=F("next_position"))
     summary.spans.all().delete()
     scrub_prompts(owner_id=summary.user_id, memory_id=summary.id)
 

@@ -63,7 +63,8 @@ def write_lines(model: ChatModel, turns: Sequence[Said]) -> list[Written]:
     for item in items if isinstance(items, list) else []:
         text, importance = (item.get("text"), item.get("importance")) if isinstance(item, dict) else (item, None)
         if isinstance(text, str) and 0 < len(text.strip()) <= LONGEST_LINE:
-            lines.append(Written(" ".join(text.split()), 1.5 + (importance if importance in range(1, 6) else 3) / 2))
+            weight = importance if isinstance(importance, int | float) and importance in range(1, 6) else 3
+            lines.append(Written(" ".join(text.split()), 1.5 + weight / 2))
     return lines[:MOST_LINES]
 
 

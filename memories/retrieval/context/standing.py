@@ -31,7 +31,7 @@ def standing_memories(
 
 def _is_standing() -> Q:
     named_speaker = Exists(Evidence.objects.filter(memory=OuterRef("id"), message__name=OuterRef("entity")))
-    about_the_user = Q(user__isnull=False, negated=False) & (Q(entity__in=["", "user"]) | named_speaker)
+    about_the_user = Q(user__isnull=False, negated=False) & (Q(entity__in=["", "user"]) | Q(named_speaker))
     always = Q(kind=Kind.INSTRUCTION) | Q(pinned=True)
     return always | ((Q(key__in=PROFILE_KEYS) | Q(safety=True)) & about_the_user)
 

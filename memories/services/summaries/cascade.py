@@ -68,9 +68,8 @@ def withhold_facts(*, owner_id: UUID | None, endings: Sequence[Ending]) -> None:
         memories = summary_memories().filter(outlives, session__in=sessions).exclude(content="")
         said_in = Evidence.objects.filter(memory=record).values("message")
         affected = list(memories.filter(spans__message__in=said_in).values_list("session", flat=True))
-        affected += [
-            each.session_id for each in memories.filter(_may_say(fact, "content")) if _says(fact, each.content)
-        ]
+        suspects = memories.filter(_may_say(fact, "content")).values_list("session", "content")
+        affected += [session_id for session_id, content in suspects if _says(fact, content)]
         if lines.exists():
             # An LLM paraphrases, so its lines are judged by the messages that it read as well.
             read = Message.objects.filter(session__in=lines.values("session"))

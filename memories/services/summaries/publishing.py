@@ -64,7 +64,8 @@ def publish(changes: Changes, session: Session, *, before: int) -> None:
 
 def _weightiest(session: Session, before: int) -> list[Line]:
     lines = [line for line in summary_of(session, before=before).lines if line.first >= session.summary_from]
-    kept, room = set(), LONGEST_SUMMARY
+    kept: set[Line] = set()
+    room = LONGEST_SUMMARY
     for line in sorted(lines, key=lambda line: -line.weight):
         if len(kept) < MOST_LINES and len(line.text) + len(line.name) <= room:
             kept.add(line)
