@@ -120,7 +120,7 @@ ROUTES = [
     Route("GET evaluation/runs/{run}/", "read", about="tenant"),
     Route("GET evaluation/runs/{run}/failures/", "read", about="tenant"),
     Route("GET evaluation/runs/{run}/compare/{run}/", "read", about="tenant"),
-    Route("GET keys/", "manage", about="tenant"),
+    Route("GET keys/", "manage", {"limit": 500}, about="tenant"),
     Route("POST keys/", "manage", {"name": "new", "scopes": ["manage"]}, about="tenant"),
     Route("DELETE keys/{key}/", "manage", about="tenant"),
 ]
