@@ -78,7 +78,14 @@ def _shown(report: dict[str, Any]) -> dict[str, Any]:
         "problems": report["problems"][:PANEL_ROWS],
         "more_problems": len(report["problems"][PANEL_ROWS:]),
         "sample": [
-            (row, [(name, value) for name, value in row.items() if name not in own_columns and value not in ([], {})])
+            (
+                row,
+                [
+                    (name, value)
+                    for name, value in row.items()
+                    if name not in own_columns and value not in ([], {}, None)
+                ],
+            )
             for row in report["sample"]
         ],
     }

@@ -17,7 +17,7 @@
 
   // A second key before the next item has loaded would race the operator's own first decision.
   document.addEventListener("submit", (event) => {
-    if (!event.target.matches(".moderation form[method=post]")) return;
+    if (event.defaultPrevented || !event.target.matches(".moderation form[method=post]")) return;
     if (submitted) event.preventDefault();
     submitted = true;
   });

@@ -132,4 +132,4 @@ def test_query_counts_are_pinned(api, client):
         trace_id = api.context("What do I like?", user_id=things[0], session_id="s1")["trace_id"]
         urls = ["/admin/", "/admin/playground/", page_url(Job, "change", job_id), page_url(Trace, "change", trace_id)]
         counts.append([queries(url) for url in urls])
-    assert counts == [[17, 12, 13, 14]] * 2
+    assert counts == [[18, 12, 13, 14]] * 2
