@@ -1,6 +1,6 @@
 """Tells the echoes of one record from the same words said of another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from django.utils import timezone
@@ -20,7 +20,12 @@ def fact_of(record: MemoryRecord | Holder) -> Fact:
 
 
 def unclaimed_echoes(
-    record: MemoryRecord, messages: Sequence[Message], *, removed: bool, at: datetime | None = None
+    record: MemoryRecord,
+    messages: Sequence[Message],
+    *,
+    removed: bool,
+    at: datetime | None = None,
+    find_holders: Callable[..., list[Holder]] = holders_of,
 ) -> Iterator[tuple[Message, int, int]]:
     """Where messages repeat a record, other than on behalf of a record that holds.
 
@@ -32,12 +37,12 @@ def unclaimed_echoes(
     if not found:
         return
     owner_id, at = found[0][0].user_id, at or timezone.now()
-    holders = holders_of(fact.value or record.content, owner_id=owner_id, at=at)
+    holders = find_holders(fact.value or record.content, owner_id=owner_id, at=at)
     holders = [holder for holder in holders if holder.id != record.id]
     if any(holder.slot == record.slot and not holder.negated for holder in holders if _same_value(holder, fact)):
         return
     others = [holder for holder in holders if holder.slot != record.slot]
-    alike = [] if fact.value else holders_of(*fact.cues, owner_id=owner_id, at=at)
+    alike = [] if fact.value else find_holders(*fact.cues, owner_id=owner_id, at=at)
     holder_ids = {holder.id for holder in holders}
     spans = supporting_spans([message for message, _ in found], [record.id, record.superseded_by_id, *holder_ids])
     for message, echoes in found:
