@@ -79,6 +79,11 @@ def terms(text: str) -> list[str]:
     return found
 
 
+def as_written(term: str) -> str:
+    """What to look for in raw text: a stem's last letter may differ, as in "chilli" and "chilly"."""
+    return term[: max(2, len(term) - 1)]
+
+
 def _word_terms(compound: str) -> list[str]:
     if compound.isalpha():
         return [] if compound in STOP_WORDS else [_stem(compound)]

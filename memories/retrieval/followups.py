@@ -2,14 +2,12 @@
 
 from dataclasses import replace
 
-from memories.language.cleaning import clean_text
 from memories.language.followups import complete, leans_on_context
-from memories.language.secrets import redact
 from memories.language.terms import terms
 from memories.models import Message, Role
 from memories.retrieval.masking import masked_text, masks_of
 from memories.retrieval.recall import Recalled, recall
-from memories.retrieval.request import SearchRequest
+from memories.retrieval.request import SearchRequest, usable_query
 from memories.retrieval.results import MemoryResult, Result
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
@@ -38,7 +36,7 @@ def recall_in_conversation(*, actor: Actor, request: SearchRequest, stopwatch: S
         results = [result if _is_about(result, follow_up.subject) else _demoted(result) for result in results]
         results.sort(key=lambda result: -result.match.score)
     results = [result for result in results if result.match.score >= request.min_score]
-    return replace(recalled, results=results[: request.top_k], query=redact(clean_text(request.query)).strip())
+    return replace(recalled, results=results[: request.top_k], query=usable_query(request.query))
 
 
 def text_of(result: Result) -> str:

@@ -62,13 +62,16 @@ def masked_text(text: str, masks: Sequence[Mask], start: int = 0, end: int | Non
     return Masked("".join([*parts, rest]).strip(), bool(parts), bool(parts) and not terms(" ".join([*kept, rest])))
 
 
-def masks_of(messages: Sequence[Message], *, as_of: datetime | None = None) -> dict[UUID, list[Mask]]:
-    """The masks of one user's messages."""
+def masks_of(
+    messages: Sequence[Message], *, as_of: datetime | None = None, stale_echoes: bool = True
+) -> dict[UUID, list[Mask]]:
+    """The masks of one user's messages. Echoes of outdated and pending facts are the costly ones to find."""
     masks: dict[UUID, list[Mask]] = defaultdict(list)
     if not messages:
         return masks
     at = as_of or timezone.now()
-    for message_id, mask in (*_own_words(messages, at), *_stale_echoes(messages, at), *_removed_echoes(messages)):
+    echoes = _stale_echoes(messages, at) if stale_echoes else ()
+    for message_id, mask in (*_own_words(messages, at), *echoes, *_removed_echoes(messages)):
         masks[message_id].append(mask)
     for message_id, start, end in withheld_spans(messages):
         masks[message_id].append(Mask(start, end, "held"))

@@ -9,7 +9,6 @@ from uuid import UUID
 import numpy as np
 from django.utils import timezone
 
-from memories.language.cleaning import clean_text
 from memories.language.secrets import redact
 from memories.language.terms import terms
 from memories.providers.embedder import EmbedderUnavailable, Vectors
@@ -19,7 +18,7 @@ from memories.reranking import get_reranker
 from memories.retrieval.eligibility import Reach, find_reach
 from memories.retrieval.filters import parse_filters
 from memories.retrieval.loading import Label, row_id
-from memories.retrieval.request import THOROUGH, SearchRequest
+from memories.retrieval.request import THOROUGH, SearchRequest, usable_query
 from memories.retrieval.rereading import Rereader
 from memories.retrieval.results import Match, MessageResult, Result, read_results
 from memories.retrieval.summary_places import is_summary, with_summaries_below
@@ -49,7 +48,7 @@ class Recalled:
 def recall(*, actor: Actor, request: SearchRequest, stopwatch: Stopwatch) -> Recalled:
     """Call it outside any transaction, since it calls models."""
     actor.require(Scope.READ)
-    query = redact(clean_text(request.query)).strip()
+    query = usable_query(request.query)
     if not query:
         raise Invalid("The query is blank.", field="query")
     conditions = parse_filters(request.filters)

@@ -5,11 +5,18 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from memories.language.cleaning import clean_text
+from memories.language.secrets import redact
 from tenants.errors import Invalid
 
 MEMORIES, MESSAGES = "memories", "messages"
 FAST, THOROUGH = "fast", "thorough"
 DEFAULT_TOP_K = 10
+
+
+def usable_query(text: str) -> str:
+    """A query as it is searched for and traced: clean, and without secrets."""
+    return redact(clean_text(text)).strip()
 
 
 @dataclass(frozen=True, kw_only=True)

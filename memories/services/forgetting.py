@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from memories.language.echoes import Fact
 from memories.language.extraction import Forget
-from memories.language.terms import terms
+from memories.language.terms import as_written, terms
 from memories.language.values import normal_entity, normal_key
 from memories.models import MemoryRecord, Message, Relation, Role, Status
 from memories.services.changes import Changes
@@ -78,7 +78,7 @@ def _sentences_about(topic: str, request: Message) -> list[MessageSpan]:
         user=request.user_id,
         namespace=request.namespace_id,
         created_at__lte=request.created_at,
-        content__icontains=longest[: max(2, len(longest) - 1)],
+        content__icontains=as_written(longest),
     )
     return [
         MessageSpan(message.id, start, end)

@@ -7,7 +7,7 @@ from django.db.models import F
 
 from memories.digests import digest
 from memories.language.echoes import is_distinctive
-from memories.language.terms import terms
+from memories.language.terms import as_written, terms
 from memories.models import Conflict, Fingerprint, MemoryRecord, Message, Relation, Role, Session, Status
 from memories.retrieval.attribution import fact_of, unclaimed_echoes
 from memories.services.changes import Changes, changing_memory
@@ -92,8 +92,7 @@ def echoes_of(record: MemoryRecord, asked_at: datetime | None = None) -> list[Me
     messages = Message.objects.filter(user=record.user_id, namespace=record.namespace_id)
     if asked_at:
         messages = messages.exclude(role=Role.USER, created_at__gt=asked_at)
-    # A stem's last letter may differ from the word's, as in "chilli" and "chilly".
     longest = max(terms(record.content), key=len, default="")
-    suspects = list(messages.filter(content__icontains=fact.value or longest[: max(2, len(longest) - 1)]))
+    suspects = list(messages.filter(content__icontains=fact.value or as_written(longest)))
     found = unclaimed_echoes(record, suspects, removed=record.status != Status.PENDING)
     return [MessageSpan(message.id, start, end) for message, start, end in found]

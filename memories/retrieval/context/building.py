@@ -6,9 +6,7 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 
-from memories.language.cleaning import clean_text
 from memories.language.scripts import is_chinese
-from memories.language.secrets import redact
 from memories.models import Role, Session, Trace, TraceKind
 from memories.prompt.budget import BudgetTooSmall, Prompt, fit
 from memories.prompt.layout import Item
@@ -21,6 +19,7 @@ from memories.retrieval.context.relevant import Relevant, find_relevant
 from memories.retrieval.context.request import ContextRequest
 from memories.retrieval.context.standing import standing_memories
 from memories.retrieval.quotes import evidence_of
+from memories.retrieval.request import usable_query
 from memories.retrieval.state import working_state
 from memories.retrieval.summaries import summary_of
 from memories.stopwatch import Stopwatch
@@ -69,7 +68,7 @@ def build_context(*, actor: Actor, request: ContextRequest) -> Context:
     with stopwatch.stage("history"), tenant_scope(actor.tenant_id):
         setting = _find_setting(actor, request)
     said = setting.said_by_user()
-    query = redact(clean_text(request.query or next(iter(said), ""))).strip()
+    query = usable_query(request.query or next(iter(said), ""))
     relevant = Relevant([], [], [])
     if query:
         recent = next((turn for turn in said if turn != query), "")

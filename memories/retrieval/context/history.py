@@ -27,7 +27,8 @@ def recent_groups(session: Session, strategy: str, request: ContextRequest, coun
     while True:
         size = max(FIRST_PAGE, 2 * len(turns))
         page = list((rows.filter(position__lt=turns[0].position) if turns else rows)[:size])
-        masks, calls = masks_of(page), served_calls(page)
+        masks = masks_of(page, stale_echoes=any(message.held for message in page))
+        calls = served_calls(page)
         turns[:0] = [_turn(message, masks.get(message.id, []), calls[message.id]) for message in reversed(page)]
         groups = group_turns(turns, count)
         chosen = _within(_by_strategy(groups, strategy, request), limit)

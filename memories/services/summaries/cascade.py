@@ -16,7 +16,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memories.language.echoes import Fact
-from memories.language.terms import terms
+from memories.language.terms import as_written, terms
 from memories.models import EXPIRABLE, STANDING, Evidence, Kind, MemoryRecord, Message, Session, Status, SummaryLine
 from memories.retrieval.attribution import fact_of
 from memories.retrieval.mask_sources import MOST_FACTS_CHECKED
@@ -139,8 +139,7 @@ def _says(fact: Fact, text: str) -> bool:
 
 
 def _may_say(fact: Fact, field: str) -> Q:
-    # A stem's last letter may differ from the word's.
-    stems = [word[: max(2, len(word) - 1)] for word in sorted(terms(fact.content), key=len)[-WORDS_LOOKED_FOR:]]
+    stems = [as_written(word) for word in sorted(terms(fact.content), key=len)[-WORDS_LOOKED_FOR:]]
     found = Q(pk__in=[])
     for word in [fact.value] if fact.value else stems:
         found |= Q(**{f"{field}__icontains": word})
