@@ -10,7 +10,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from multiprocessing import get_context
 from pathlib import Path
@@ -123,17 +123,22 @@ class Stack:
         return sum(sum(process.cpu_times()[:2]) for process in self._web)
 
 
+def running_stack(sizes: Sizes) -> AbstractContextManager[Stack]:
+    wanted = [list(sizes.messages), sizes.users, sizes.records]
+    return filled_stack(lambda product: fill_product(product, sizes), wanted, sizes.kept_in)
+
+
 @contextmanager
-def running_stack(sizes: Sizes) -> Iterator[Stack]:
+def filled_stack(fill: Callable[[Product], None], wanted: list[Any], kept_in: Path | None) -> Iterator[Stack]:
+    """`wanted` says what `fill` puts in, so that a kept database of other sizes is noticed."""
     with TemporaryDirectory(prefix="memplatform-benchmark-") as temporary:
-        home = (sizes.kept_in or Path(temporary)).resolve()
+        home = (kept_in or Path(temporary)).resolve()
         home.mkdir(parents=True, exist_ok=True)
         product, note = Product(home / "data"), home / "filled.json"
-        wanted = [list(sizes.messages), sizes.users, sizes.records]
         try:
             product.start()
             if product.key:
-                fill_product(product, sizes)
+                fill(product)
                 note.write_text(json.dumps([product.key, product.password, wanted]))
             product.key, product.password, filled = json.loads(note.read_text()) if note.exists() else [None] * 3
             if filled != wanted:
