@@ -8,7 +8,7 @@ from compliance.archive.run import LeftOut, Run
 from memories.digests import digest
 from memories.language.echoes import is_distinctive
 from memories.models import STANDING, Fingerprint, MemoryRecord, MemoryScope, Status
-from memories.retrieval.attribution import fact_of
+from memories.retrieval.mask_sources import fact_of
 from memories.services.changes import Changes
 from memories.services.proposals import LIST_SUFFIX
 from memories.services.reconciliation import reconcile

@@ -54,6 +54,25 @@ def find_by_length(text: str, length: int, matches: Callable[[str], bool]) -> It
 
 
 @dataclass(frozen=True)
+class Text:
+    """Words to look for echoes in, analysed once however many facts are held against them."""
+
+    content: str
+
+    @cached_property
+    def lower(self) -> str:
+        return self.content.lower()
+
+    @cached_property
+    def sentences(self) -> list[tuple[Offsets, frozenset[str]]]:
+        return [(sentence.span(), frozenset(terms(sentence[0]))) for sentence in _SENTENCE.finditer(self.content)]
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset().union(*(said for _, said in self.sentences))
+
+
+@dataclass(frozen=True)
 class Fact:
     content: str
     value: str = ""
@@ -64,21 +83,24 @@ class Fact:
         words = terms(f"{self.content} {self.subject.replace('_', ' ')}")
         return frozenset(words) - frozenset(terms(self.value))
 
-    def echoes(self, text: str, *, needs_cue: bool) -> list[Offsets]:
+    @cached_property
+    def _numbers(self) -> frozenset[str]:
+        return frozenset(term for term in self.cues if any(character.isdigit() for character in term))
+
+    def echoes(self, text: str | Text, *, needs_cue: bool) -> list[Offsets]:
         """Its value where the text repeats it, or, for a fact that has none, the sentences that say the same."""
+        text = Text(text) if isinstance(text, str) else text
         if not self.value:
-            return [sentence.span() for sentence in _SENTENCE.finditer(text) if self._is_restated_by(sentence[0])]
+            return [span for span, said in text.sentences if self._is_restated_by(said)]
         wanted = self.value.lower()
-        if wanted not in text.lower():
+        if wanted not in text.lower:
             return []
-        found = list(find_by_length(text, len(self.value), wanted.__eq__))
+        found = list(find_by_length(text.content, len(self.value), wanted.__eq__))
         if not needs_cue and is_distinctive(self.value):
             return found
-        cued = [sentence.span() for sentence in _SENTENCE.finditer(text) if self.cues.intersection(terms(sentence[0]))]
+        cued = [span for span, said in text.sentences if self.cues & said]
         return [(start, end) for start, end in found if any(left <= start < right for left, right in cued)]
 
-    def _is_restated_by(self, sentence: str) -> bool:
-        said = set(terms(sentence))
-        numbers = {term for term in self.cues if any(character.isdigit() for character in term)}
+    def _is_restated_by(self, said: frozenset[str]) -> bool:
         shared = len(self.cues & said)
-        return numbers <= said and shared >= max(min(2, len(self.cues)), _SHARE_OF_AN_ECHO * len(self.cues), 1)
+        return self._numbers <= said and shared >= max(min(2, len(self.cues)), _SHARE_OF_AN_ECHO * len(self.cues), 1)

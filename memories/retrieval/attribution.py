@@ -1,96 +1,114 @@
 """Tells the echoes of one record from the same words said of another."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
+from uuid import UUID
 
-from django.utils import timezone
-
-from memories.language.echoes import Fact
-from memories.language.terms import terms
-from memories.language.values import value_text
-from memories.models import MemoryRecord, Message, Role
-from memories.retrieval.mask_sources import Holder, holders_of, supporting_spans
+from memories.language.echoes import Fact, Offsets, Text
+from memories.models import Message, Role
+from memories.retrieval.mask_sources import Holder, Span, Suspect, holders_of, supporting_spans
 
 # An agent can repeat a removed fact for as long as its own window holds it.
 ECHO_WINDOW = timedelta(days=1)
 
 
-def fact_of(record: MemoryRecord | Holder) -> Fact:
-    return Fact(record.content, value_text(record.value), f"{record.entity} {record.key}")
+class Echo(NamedTuple):
+    suspect: Suspect
+    message_id: UUID
+    start: int
+    end: int
+
+
+class _Heard(NamedTuple):
+    message: Message
+    text: Text
+    echoes: list[Offsets]
 
 
 def unclaimed_echoes(
-    record: MemoryRecord,
-    messages: Sequence[Message],
-    *,
-    removed: bool,
-    at: datetime | None = None,
-    find_holders: Callable[..., list[Holder]] = holders_of,
-) -> Iterator[tuple[Message, int, int]]:
-    """Where messages repeat a record, other than on behalf of a record that holds.
+    suspects: Sequence[Suspect], messages: Sequence[Message], *, removed: bool, at: datetime
+) -> Iterator[Echo]:
+    """Where one user's messages repeat these statements, other than on behalf of a record that holds.
 
     The user's own mention of a value needs a cue from the fact ("I live in Porto", not "Porto has fine bridges"),
-    unless they had the fact removed or say it in the same breath as the change.
+    unless they had the fact removed or say it in the same breath as the change. It takes two queries at most.
     """
-    fact = fact_of(record)
-    found = [(message, span) for message in messages if (span := fact.echoes(message.content, needs_cue=False))]
+    texts = [(message, Text(message.content)) for message in messages]
+    found = [(suspect, heard) for suspect in suspects if (heard := _hear(suspect.fact, texts))]
     if not found:
         return
-    owner_id, at = found[0][0].user_id, at or timezone.now()
-    holders = find_holders(fact.value or record.content, owner_id=owner_id, at=at)
-    holders = [holder for holder in holders if holder.id != record.id]
-    if any(holder.slot == record.slot and not holder.negated for holder in holders if _same_value(holder, fact)):
-        return
-    others = [holder for holder in holders if holder.slot != record.slot]
-    alike = [] if fact.value else find_holders(*fact.cues, owner_id=owner_id, at=at)
+    facts = {suspect.fact for suspect, _ in found}
+    wanted = {words for fact in facts for words in ([fact.value] if fact.value else [fact.content, *fact.cues])}
+    holding = [(each.fact.content.lower(), each) for each in holders_of(*wanted, owner_id=messages[0].user_id, at=at)]
+    spans: dict[UUID, list[Span]] = defaultdict(list)
+    for span in supporting_spans({each.message.id for _, heard in found for each in heard}):
+        spans[span.message_id].append(span)
+    for suspect, heard in found:
+        fact = suspect.fact
+        words = (fact.value or fact.content).lower()
+        holders = [holder for content, holder in holding if words in content and holder.id != suspect.id]
+        if any(_says_the_same(holder, suspect) for holder in holders):
+            continue
+        alike = [] if fact.value else [each for content, each in holding if any(cue in content for cue in fact.cues)]
+        for each in heard:
+            for start, end in _unclaimed(suspect, each, holders, spans[each.message.id], removed=removed):
+                if not _restates_another(each.message.content[start:end], fact, alike):
+                    yield Echo(suspect, each.message.id, start, end)
+
+
+def _hear(fact: Fact, texts: Sequence[tuple[Message, Text]]) -> list[_Heard]:
+    value = fact.value.lower()
+    return [
+        _Heard(message, text, echoes)
+        for message, text in texts
+        if value in text.lower and (echoes := fact.echoes(text, needs_cue=False))
+    ]
+
+
+def _says_the_same(holder: Holder, suspect: Suspect) -> bool:
+    same_value = holder.fact.value.lower() == suspect.fact.value.lower()
+    return holder.slot == suspect.slot and not holder.negated and same_value
+
+
+def _unclaimed(
+    suspect: Suspect, heard: _Heard, holders: Sequence[Holder], spans: Sequence[Span], *, removed: bool
+) -> list[Offsets]:
+    message, text, echoes = heard
+    # A context draws on every namespace, so the assistant repeats a fact outside its own.
+    elsewhere = not suspect.shared and message.namespace_id != suspect.namespace_id
+    if elsewhere and not (message.role == Role.ASSISTANT and _while_believed(suspect, message)):
+        return []
     holder_ids = {holder.id for holder in holders}
-    spans = supporting_spans([message for message, _ in found], [record.id, record.superseded_by_id, *holder_ids])
-    for message, echoes in found:
-        # A context draws on every namespace, so the assistant repeats a fact outside its own.
-        elsewhere = record.user_id is not None and message.namespace_id != record.namespace_id
-        if elsewhere and not (message.role == Role.ASSISTANT and _while_believed(record, message)):
-            continue
-        own = [span for span in spans if span.message_id == message.id]
-        about_it = any(span.memory_id not in holder_ids for span in own)
-        if not about_it and _needs_cue(record, message, removed=removed, ambiguous=bool(holders) or elsewhere):
-            echoes = fact.echoes(message.content, needs_cue=True)
-        if not about_it and _is_rather_about(message, others, fact):
-            continue
-        for start, end in echoes:
-            claimed = any(span.memory_id in holder_ids and span.start <= start < span.end for span in own)
-            if not claimed and not _restates_another(message.content[start:end], fact, alike):
-                yield message, start, end
+    if not any(span.memory_id in suspect.related_ids and span.memory_id not in holder_ids for span in spans):
+        if _needs_cue(suspect, message, removed=removed, ambiguous=bool(holders) or elsewhere):
+            echoes = suspect.fact.echoes(text, needs_cue=True)
+        if echoes and any(_is_rather_about(text, h.fact, suspect.fact) for h in holders if h.slot != suspect.slot):
+            return []
+    claimed = [span for span in spans if span.memory_id in holder_ids]
+    return [(start, end) for start, end in echoes if not any(span.start <= start < span.end for span in claimed)]
 
 
-def _same_value(record: Holder, fact: Fact) -> bool:
-    return value_text(record.value).lower() == fact.value.lower()
-
-
-def _needs_cue(record: MemoryRecord, message: Message, *, removed: bool, ambiguous: bool) -> bool:
+def _needs_cue(suspect: Suspect, message: Message, *, removed: bool, ambiguous: bool) -> bool:
     if ambiguous:
         return True
     if removed:
         return False
-    return message.role == Role.USER or not _while_believed(record, message)
+    return message.role == Role.USER or not _while_believed(suspect, message)
 
 
-def _while_believed(record: MemoryRecord, message: Message) -> bool:
-    return record.stated_at <= message.created_at <= record.updated_at + ECHO_WINDOW
+def _while_believed(suspect: Suspect, message: Message) -> bool:
+    return suspect.first_stated <= message.created_at <= suspect.last_changed + ECHO_WINDOW
 
 
-def _is_rather_about(message: Message, others: Sequence[Holder], fact: Fact) -> bool:
+def _is_rather_about(text: Text, other: Fact, fact: Fact) -> bool:
     """With a sister who lives in Porto, "your sister's flat in Porto" is no echo of the user's own old home."""
-    said = set(terms(message.content))
-    return any(
-        (fact_of(other).cues - fact.cues) & said and not (fact.cues - fact_of(other).cues) & said for other in others
-    )
+    return bool((other.cues - fact.cues) & text.terms) and not (fact.cues - other.cues) & text.terms
 
 
 def _restates_another(sentence: str, fact: Fact, alike: Sequence[Holder]) -> bool:
     """With no value to tell by, "Your editor is Emacs" is close to "Editor is Vim", but closer to what replaced it."""
-    said = set(terms(sentence))
-    for other in (Fact(holder.content) for holder in alike if not holder.negated):
-        tells_apart = (other.cues - fact.cues) & said and not (fact.cues - other.cues) & said
-        if tells_apart and other.echoes(sentence, needs_cue=False):
-            return True
-    return False
+    text = Text(sentence)
+    others = (Fact(holder.fact.content) for holder in alike if not holder.negated)
+    return any(_is_rather_about(text, other, fact) and other.echoes(text, needs_cue=False) for other in others)

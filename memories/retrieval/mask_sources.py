@@ -1,11 +1,15 @@
 """The rows that masks are worked out from. Every search reads them, so the SQL is written out."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.db import connection
+
+from memories.language.echoes import Fact
+from memories.language.values import value_text
 from memories.models import STANDING, Evidence, Fingerprint, Kind, MemoryRecord, Message, Relation, Status
 from tenants.statements import select_rows, select_values
 
@@ -13,6 +17,11 @@ MOST_FACTS_CHECKED = 200
 
 _MEMORIES, _SPANS = MemoryRecord._meta.db_table, Evidence._meta.db_table
 _OWNED_OR_SHARED = "tenant_id = %(tenant)s AND (user_id = %(owner)s OR user_id IS NULL)"
+_HOLDS = f"""{_OWNED_OR_SHARED} AND kind <> '{Kind.SUMMARY}' AND NOT merged
+    AND status IN ('{Status.ACTIVE}', '{Status.ARCHIVED}', '{Status.SUPERSEDED}')
+    AND (valid_to IS NULL OR valid_to > %(at)s) AND (expires_at IS NULL OR expires_at > %(at)s)"""
+_SUPPORTING_SPANS = f"""{_SPANS}
+    WHERE tenant_id = %(tenant)s AND message_id = ANY(%(messages)s) AND relation = '{Relation.SUPPORTS}'"""
 
 
 class Span(NamedTuple):
@@ -24,15 +33,46 @@ class Span(NamedTuple):
 
 
 class Holder(NamedTuple):
-    """What masking needs of a record that holds. A common value has many, and whole records are slow to build."""
+    """What masking needs of a record that holds. Whole records are slow to build."""
 
     id: UUID
     slot: str
     negated: bool
-    content: str
-    entity: str
-    key: str
-    value: Any
+    fact: Fact
+
+
+class Suspect(NamedTuple):
+    """A statement that does not hold. A value that came and went many times is one suspect."""
+
+    id: UUID
+    """Of its latest record."""
+    fact: Fact
+    slot: str
+    namespace_id: UUID
+    shared: bool
+    pending: bool
+    first_stated: datetime
+    last_changed: datetime
+    related_ids: Collection[UUID | None]
+    """Its records and their successors, as far as the messages at hand support them."""
+
+
+def fact_of(record: MemoryRecord) -> Fact:
+    return Fact(record.content, value_text(record.value), f"{record.entity} {record.key}")
+
+
+def suspect_of(record: MemoryRecord) -> Suspect:
+    return Suspect(
+        id=record.id,
+        fact=fact_of(record),
+        slot=record.slot,
+        namespace_id=record.namespace_id,
+        shared=record.user_id is None,
+        pending=record.status == Status.PENDING,
+        first_stated=record.stated_at,
+        last_changed=record.updated_at,
+        related_ids=(record.id, record.superseded_by_id),
+    )
 
 
 def doubtful_spans(messages: Sequence[Message]) -> list[tuple[Span, MemoryRecord]]:
@@ -51,31 +91,48 @@ def doubtful_spans(messages: Sequence[Message]) -> list[tuple[Span, MemoryRecord
     return [(Span(row.id, row.message_id, row.start, row.end, row.relation), row) for row in records]
 
 
-def supporting_spans(messages: Sequence[Message], memory_ids: Sequence[UUID | None]) -> list[Span]:
+def supporting_spans(message_ids: Collection[UUID]) -> list[Span]:
     rows = select_values(
-        f"""SELECT memory_id, message_id, start, "end", relation FROM {_SPANS}
-        WHERE tenant_id = %(tenant)s AND message_id = ANY(%(messages)s) AND memory_id = ANY(%(memories)s)
-            AND relation = '{Relation.SUPPORTS}'""",
-        messages=[message.id for message in messages],
-        memories=list(memory_ids),
+        f'SELECT memory_id, message_id, start, "end", relation FROM {_SUPPORTING_SPANS}', messages=list(message_ids)
     )
     return [Span(*row) for row in rows]
 
 
-def stale_suspects(messages: Sequence[Message], at: datetime) -> list[MemoryRecord]:
-    """The latest records that may not hold at that time, and whose value, if they have one, is in these messages."""
-    return select_rows(
-        MemoryRecord,
-        f"""SELECT * FROM {_MEMORIES}
-        WHERE {_OWNED_OR_SHARED} AND NOT merged AND NOT negated AND NOT summarises_session
-            AND (status IN ('{Status.SUPERSEDED}', '{Status.PENDING}') OR expires_at <= %(at)s)
-            AND status NOT IN ('{Status.DELETED}', '{Status.REJECTED}')
-            AND (value IS NULL OR strpos(%(said)s, lower(value #>> '{{}}')) > 0)
-        ORDER BY id DESC LIMIT {MOST_FACTS_CHECKED}""",
+def stale_suspects(messages: Sequence[Message], at: datetime) -> list[Suspect]:
+    """What had ended or awaited review at that time, and may be in these messages.
+
+    A value is looked for here, so there is no limit on how many are checked. Of the statements that have none,
+    the latest are.
+    """
+    ended = "least(valid_to, expires_at) <= %(at)s"
+    # A plan whose day has passed was still truly planned, and its message bears the date.
+    outdated = f"coalesce({ended} AND (kind <> '{Kind.EVENT}' OR status = '{Status.SUPERSEDED}'), false)"
+    rows = select_values(
+        f"""WITH supported AS (SELECT memory_id FROM {_SUPPORTING_SPANS}), suspect AS (
+            SELECT max(id::text COLLATE "C") AS id, content, value, entity || ' ' || key AS subject, slot, namespace_id,
+                user_id IS NULL AS shared, NOT {outdated} AS pending, min(stated_at), max(updated_at),
+                array_agg(id) FILTER (WHERE id IN (TABLE supported))
+                    || array_agg(superseded_by_id) FILTER (WHERE superseded_by_id IN (TABLE supported))
+            FROM {_MEMORIES}
+            WHERE {_OWNED_OR_SHARED} AND NOT merged AND NOT negated AND NOT summarises_session
+                AND (status IN ('{Status.SUPERSEDED}', '{Status.PENDING}') OR expires_at <= %(at)s)
+                AND status NOT IN ('{Status.DELETED}', '{Status.REJECTED}')
+                AND ({outdated} OR status = '{Status.PENDING}')
+                AND (value IS NULL OR strpos(%(said)s, lower(value #>> '{{}}')) > 0)
+            GROUP BY 2, 3, 4, 5, 6, 7, 8
+        )
+        (SELECT * FROM suspect WHERE value IS NOT NULL AND NOT EXISTS (
+            SELECT FROM {_MEMORIES} WHERE {_HOLDS} AND slot = suspect.slot AND value = suspect.value AND NOT negated
+        )) UNION ALL (SELECT * FROM suspect WHERE value IS NULL ORDER BY id DESC LIMIT {MOST_FACTS_CHECKED})""",
         owner=messages[0].user_id,
+        messages=[message.id for message in messages],
         said="\n".join(message.content for message in messages).lower(),
         at=at,
     )
+    return [
+        Suspect._make([UUID(id), _fact(content, value, subject), *columns, related or ()])
+        for id, content, value, subject, *columns, related in rows
+    ]
 
 
 def removed_values(owner_id: UUID) -> list[Fingerprint]:
@@ -91,14 +148,14 @@ def removed_values(owner_id: UUID) -> list[Fingerprint]:
 def holders_of(*values: str, owner_id: UUID, at: datetime) -> list[Holder]:
     """The records that held at that time and speak of one of these values: for their sake it may be said."""
     rows = select_values(
-        f"""SELECT id, slot, negated, content, entity, key, coalesce(value::text, 'null') FROM {_MEMORIES}
-        WHERE {_OWNED_OR_SHARED} AND status = ANY(%(held)s) AND kind <> '{Kind.SUMMARY}' AND NOT merged
-            AND (valid_to IS NULL OR valid_to > %(at)s) AND (expires_at IS NULL OR expires_at > %(at)s)
-            AND EXISTS (SELECT FROM unnest(%(values)s::text[]) said WHERE strpos(upper(content), upper(said)) > 0)
-        LIMIT {MOST_FACTS_CHECKED}""",
+        f"""SELECT id, slot, negated, content, value, entity || ' ' || key FROM {_MEMORIES}
+        WHERE {_HOLDS} AND lower(content) LIKE ANY(%(patterns)s) LIMIT {MOST_FACTS_CHECKED * len(values)}""",
         owner=owner_id,
-        held=[*STANDING, Status.SUPERSEDED],
-        values=list(values),
+        patterns=[f"%{connection.ops.prep_for_like_query(value.lower())}%" for value in values],
         at=at,
     )
-    return [Holder._make([*columns, json.loads(stored)]) for *columns, stored in rows]
+    return [Holder(id, slot, negated, _fact(*statement)) for id, slot, negated, *statement in rows]
+
+
+def _fact(content: str, stored_value: str | None, subject: str) -> Fact:
+    return Fact(content, value_text(json.loads(stored_value or "null")), subject)

@@ -6,7 +6,6 @@ Masks are worked out when a message is read, so they hold the moment a fact ends
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import cache
 from typing import NamedTuple
 from uuid import UUID
 
@@ -107,13 +106,10 @@ def _is_true_denial(record: MemoryRecord, at: datetime) -> bool:
 
 
 def _stale_echoes(messages: Sequence[Message], at: datetime) -> Iterator[tuple[UUID, Mask]]:
-    find_holders = cache(holders_of)  # Many stale records can share one value, and each look-up scans the owner's.
-    for record in stale_suspects(messages, at):
-        if reason := _why_masked(record, at):
-            for message, start, end in unclaimed_echoes(
-                record, messages, removed=False, at=at, find_holders=find_holders
-            ):
-                yield message.id, Mask(start, end, reason, record.id)
+    for suspect, message_id, start, end in unclaimed_echoes(
+        stale_suspects(messages, at), messages, removed=False, at=at
+    ):
+        yield message_id, Mask(start, end, "pending" if suspect.pending else "outdated", suspect.id)
 
 
 def _removed_echoes(messages: Sequence[Message]) -> Iterator[tuple[UUID, Mask]]:

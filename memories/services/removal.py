@@ -4,12 +4,14 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db.models import F
+from django.utils import timezone
 
 from memories.digests import digest
 from memories.language.echoes import is_distinctive
 from memories.language.terms import as_written, terms
 from memories.models import Conflict, Fingerprint, MemoryRecord, Message, Relation, Role, Session, Status
-from memories.retrieval.attribution import fact_of, unclaimed_echoes
+from memories.retrieval.attribution import unclaimed_echoes
+from memories.retrieval.mask_sources import fact_of, suspect_of
 from memories.services.changes import Changes, changing_memory
 from memories.services.queue import close_conflicts, flag_dependants
 from memories.services.reconciliation import MessageSpan, link_spans
@@ -93,6 +95,6 @@ def echoes_of(record: MemoryRecord, asked_at: datetime | None = None) -> list[Me
     if asked_at:
         messages = messages.exclude(role=Role.USER, created_at__gt=asked_at)
     longest = max(terms(record.content), key=len, default="")
-    suspects = list(messages.filter(content__icontains=fact.value or as_written(longest)))
-    found = unclaimed_echoes(record, suspects, removed=record.status != Status.PENDING)
-    return [MessageSpan(message.id, start, end) for message, start, end in found]
+    likely = list(messages.filter(content__icontains=fact.value or as_written(longest)))
+    found = unclaimed_echoes([suspect_of(record)], likely, removed=record.status != Status.PENDING, at=timezone.now())
+    return [MessageSpan(echo.message_id, echo.start, echo.end) for echo in found]

@@ -18,8 +18,7 @@ from django.utils import timezone
 from memories.language.echoes import Fact
 from memories.language.terms import as_written, terms
 from memories.models import EXPIRABLE, STANDING, Evidence, Kind, MemoryRecord, Message, Session, Status, SummaryLine
-from memories.retrieval.attribution import fact_of
-from memories.retrieval.mask_sources import MOST_FACTS_CHECKED
+from memories.retrieval.mask_sources import MOST_FACTS_CHECKED, fact_of
 from memories.services.trace_scrubbing import scrub_prompts
 from tenants.scope import current_tenant_id
 

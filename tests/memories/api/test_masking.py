@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 
 def assistant(text):
@@ -188,3 +190,24 @@ def test_a_key_below_the_users_trust_cannot_have_their_words_masked(api):
 
     assert [decision["outcome"] for decision in job["decisions"]] == ["rejected"]
     assert transcript(api)[0] == "I live in Porto."
+
+
+def test_an_old_value_is_masked_however_many_facts_changed_after_it(api, monkeypatch):
+    monkeypatch.setattr("memories.retrieval.mask_sources.MOST_FACTS_CHECKED", 2)
+    ports = range(8080, 8086)
+    for port in ports:
+        api.say(f"The billing service runs on port {port}.")
+    api.say(assistant("The billing service has used ports " + " and ".join(map(str, ports))))
+
+    assert transcript(api)[-1] == "The billing service has used ports " + "[outdated] and " * 5 + "8085"
+
+
+def test_masking_takes_no_more_queries_for_more_stale_facts(api):
+    def queries_after(ports):
+        for port in ports:
+            api.say(f"The billing service runs on port {port}.", assistant(f"Noted, {port} it is."))
+        with CaptureQueriesContext(connection) as queries:
+            transcript(api)
+        return len(queries)
+
+    assert queries_after([8080, 8081]) == queries_after([8082, 8080, 8083, 8084, 8085])
