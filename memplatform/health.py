@@ -1,5 +1,6 @@
 """Liveness and readiness. They are middleware so that a probe needs no known Host header and no HTTPS."""
 
+import gc
 import threading
 from collections.abc import Callable
 
@@ -27,6 +28,9 @@ def prepare_search() -> None:
         warm_up()
         warm_up_recall()
         token_counter(settings.MEMPLATFORM_TOKENIZER)
+        # A full collection would walk all that is loaded by now, and pause some request for longer than it takes.
+        gc.collect()
+        gc.freeze()
     finally:
         _search_ready.set()
 

@@ -94,7 +94,9 @@ def _database() -> dict[str, Any]:
     }
     if url := environment.text("DATABASE_URL"):
         database = dict(dj_database_url.parse(url))
-    options = {"connect_timeout": 10, **database.get("OPTIONS", {})}
+    # Only `tenants.prepared` binds values on the server, so only its statements are ever prepared.
+    preparing = None if environment.flag("MEMPLATFORM_DATABASE_UNPREPARED") else 0
+    options = {"connect_timeout": 10, "prepare_threshold": preparing, **database.get("OPTIONS", {})}
     if size := environment.number("MEMPLATFORM_DATABASE_POOL", MEMPLATFORM_WEB_THREADS, minimum=0):
         options["pool"] = {"min_size": 1, "max_size": size, "timeout": 10, "max_idle": 60}
     return {

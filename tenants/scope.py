@@ -8,6 +8,8 @@ from uuid import UUID
 
 from django.db import connection, models, transaction
 
+from tenants.prepared import run_prepared
+
 TENANT_SETTING = "memplatform.tenant"
 
 _current: ContextVar[UUID | None] = ContextVar("tenant", default=None)
@@ -51,9 +53,12 @@ def tenant_scope(tenant_id: UUID) -> Iterator[None]:
 
 
 def _tell_database(tenant_id: UUID | None) -> None:
+    # Left to choose, PostgreSQL would plan most prepared statements anew each time, for the same plan.
     # Local to the transaction, so that it never follows a pooled connection.
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT set_config(%s, %s, true)", [TENANT_SETTING, str(tenant_id or "")])
+    run_prepared(
+        "SELECT set_config(%s, %s, true), set_config('plan_cache_mode', 'force_generic_plan', true)",
+        [TENANT_SETTING, str(tenant_id or "")],
+    )
 
 
 class CurrentTenant(models.Expression):

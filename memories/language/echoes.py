@@ -1,9 +1,11 @@
 """Find where a message repeats a fact, so that those words can follow the fact when it stops holding."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 
 from memories.language.terms import terms
 
@@ -43,10 +45,13 @@ def _ends_a_word(text: str, end: int) -> bool:
 
 def find_by_length(text: str, length: int, matches: Callable[[str], bool]) -> Iterator[Offsets]:
     """Whole-word stretches of `length` characters that `matches` accepts in lower case."""
-    for word in _WORD_START.finditer(text):
-        start, end = word.start(), word.start() + length
-        if end > len(text) or not matches(text[start:end].lower()):
-            continue
+    starts = (word.start() for word in _WORD_START.finditer(text, 0, max(0, len(text) - length + 1)))
+    return _whole_words(text, length, (start for start in starts if matches(text[start : start + length].lower())))
+
+
+def _whole_words(text: str, length: int, starts: Iterable[int]) -> Iterator[Offsets]:
+    for start in starts:
+        end = start + length
         plural = text[end - 1].isalpha() and text[end : end + 1] == "s"
         in_a_number = start > 1 and text[start - 1] == "." and text[start - 2].isdigit()
         if _ends_a_word(text, end + plural) and not in_a_number:
@@ -58,14 +63,38 @@ class Text:
     """Words to look for echoes in, analysed once however many facts are held against them."""
 
     content: str
+    _terms: dict[Offsets, frozenset[str]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def lower(self) -> str:
         return self.content.lower()
 
+    def find(self, value: str) -> list[Offsets]:
+        """Where it holds a value as whole words, in any case."""
+        wanted, starts = value.lower(), [-1]
+        if len(self.lower) != len(self.content):  # A capital such as İ grows in lower case, which shifts offsets.
+            return list(find_by_length(self.content, len(value), wanted.__eq__))
+        while (start := self.lower.find(wanted, starts[-1] + 1)) >= 0:
+            starts.append(start)
+        return list(
+            _whole_words(self.content, len(value), (s for s in starts[1:] if _WORD_START.match(self.content, s)))
+        )
+
+    def terms_around(self, at: int) -> frozenset[str]:
+        """Of the sentence at that offset."""
+        place = bisect_right(self._spans, at, key=itemgetter(0))
+        span = self._spans[place - 1] if place and at < self._spans[place - 1][1] else (0, 0)
+        if span not in self._terms:
+            self._terms[span] = frozenset(terms(self.content[slice(*span)]))
+        return self._terms[span]
+
     @cached_property
     def sentences(self) -> list[tuple[Offsets, frozenset[str]]]:
-        return [(sentence.span(), frozenset(terms(sentence[0]))) for sentence in _SENTENCE.finditer(self.content)]
+        return [(span, self.terms_around(span[0])) for span in self._spans]
+
+    @cached_property
+    def _spans(self) -> list[Offsets]:
+        return [sentence.span() for sentence in _SENTENCE.finditer(self.content)]
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -92,14 +121,16 @@ class Fact:
         text = Text(text) if isinstance(text, str) else text
         if not self.value:
             return [span for span, said in text.sentences if self._is_restated_by(said)]
-        wanted = self.value.lower()
-        if wanted not in text.lower:
-            return []
-        found = list(find_by_length(text.content, len(self.value), wanted.__eq__))
-        if not needs_cue and is_distinctive(self.value):
-            return found
-        cued = [span for span, said in text.sentences if self.cues & said]
-        return [(start, end) for start, end in found if any(left <= start < right for left, right in cued)]
+        found = text.find(self.value)
+        return found if not needs_cue and found and self._is_distinctive else self.cued(text, found)
+
+    def cued(self, text: Text, echoes: list[Offsets]) -> list[Offsets]:
+        """Those of its echoes whose sentence has a cue."""
+        return [echo for echo in echoes if not self.value or self.cues & text.terms_around(echo[0])]
+
+    @cached_property
+    def _is_distinctive(self) -> bool:
+        return is_distinctive(self.value)
 
     def _is_restated_by(self, said: frozenset[str]) -> bool:
         shared = len(self.cues & said)

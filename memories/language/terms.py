@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 
 import Stemmer
 
@@ -48,6 +49,11 @@ _CONTRACTION = re.compile(r"\b(?:[a-z]+n['’]t)\b|(?<=\w)['’](?:s|m|d|re|ve|l
 _LETTERS_OR_DIGITS = re.compile(r"\d+|\D{2,}")
 _LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _LONGEST_STEMMED_WORD = 40
+# Most English sentences have no digit and no compound, and splitting those takes a third of the time.
+_PLAIN_WORD = re.compile("[a-z]+")
+_PLAIN_PROSE = re.compile(
+    rf"(?:[a-z]{{1,{_LONGEST_STEMMED_WORD}}}+(?![a-z]|[-.:][a-z])|[-\s.,;:!?'\"()\[\]])*+", re.ASCII
+)
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
@@ -67,16 +73,27 @@ def terms(text: str) -> list[str]:
     English words are stemmed and stop words dropped. A code such as "gpt-4o" or "10.0.0.1" gives itself and its
     parts. Chinese, and other scripts without spaces, give each character and each adjacent pair.
     """
-    found: list[str] = []
-    for token in _TOKEN.finditer(_CONTRACTION.sub(" ", normalise(text))):
+    text = _CONTRACTION.sub(" ", normalise(text))
+    if _PLAIN_PROSE.fullmatch(text):
+        words = [_BASE_FORMS.get(word, word) for word in _PLAIN_WORD.findall(text) if word not in STOP_WORDS]
+        with _stemmer_lock:
+            return list(_stemmer.stemWords(words))
+    return list(_each_term(text))
+
+
+def has_terms(text: str) -> bool:
+    return any(_each_term(_CONTRACTION.sub(" ", normalise(text))))
+
+
+def _each_term(text: str) -> Iterator[str]:
+    for token in _TOKEN.finditer(text):
         if run := token["run"]:
-            found += (character for character in run if character not in STOP_CHARACTERS)
-            found += (run[at : at + 2] for at in range(len(run) - 1) if not set(run[at : at + 2]) <= STOP_CHARACTERS)
+            yield from (character for character in run if character not in STOP_CHARACTERS)
+            yield from (run[i : i + 2] for i in range(len(run) - 1) if not set(run[i : i + 2]) <= STOP_CHARACTERS)
         elif words := token["words"]:
-            found += _word_terms(words)
+            yield from _word_terms(words)
         else:
-            found.append(token[0])
-    return found
+            yield token[0]
 
 
 def as_written(term: str) -> str:

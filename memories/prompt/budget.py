@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from memories.prompt.layout import Item, Section, frame, heading, line, render, render_section
+from memories.prompt.layout import Item, Section, frame, heading, line, render
 from memories.prompt.turns import Group, StoredTurn
 from memories.providers.token_counting import Count
 
@@ -120,8 +120,11 @@ class _Draft:
         return self._line_tokens[item]
 
     def _text_tokens(self) -> int:
-        headings = sum(self._heading_tokens[section] for section in {item.section for item in self.items})
-        return self._frame_tokens + headings + sum(map(self._tokens_of, self.items)) if self.items else 0
+        return self._frame_tokens + sum(map(self._section_tokens, Section)) if self.items else 0
+
+    def _section_tokens(self, section: Section) -> int:
+        lines = sum(self._tokens_of(item) for item in self.items if item.section == section)
+        return lines and lines + self._heading_tokens[section]
 
     def _repeats(self, item: Item) -> bool:
         if item.said_in & self.verbatim:
@@ -136,7 +139,7 @@ class _Draft:
         # A text's tokens are not quite the sum of its lines', so the whole has the last word.
         while (tokens := history + self.count(text := render(self.items, self.language))) > self.max_tokens:
             self.items.pop()
-        sections = {s.value: self.count(render_section(s, self.items, self.language)) for s in Section}
+        sections = {section.value: self._section_tokens(section) for section in Section}
         left_out = [
             (item, "already_in_prompt" if self._repeats(item) else "no_room")
             for item in self.offered

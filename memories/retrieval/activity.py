@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from memories.language.personal.policy import conceal, conceal_json
@@ -12,6 +11,7 @@ from memories.retrieval.privacy import current_policy, owner_opted_out
 from tenants.actors import Actor
 from tenants.errors import NotFound
 from tenants.models import EndUser
+from tenants.statements import select_values
 
 PLAYGROUND = "playground"
 WORDED_OPTIONS = ("session_id", "namespaces", "filters")
@@ -41,13 +41,12 @@ def visible_traces(actor: Actor) -> QuerySet[Trace]:
 
 def prepare_trace_commit(user_id: UUID | None) -> UUID | None:
     """Spare the search a wait for the disk, and return the user unless erased. This lock holds up no other write."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""SELECT set_config('synchronous_commit', 'off', true),
-            (SELECT id FROM {EndUser._meta.db_table} WHERE id = %s AND erased_at IS NULL FOR KEY SHARE)""",
-            [user_id],
-        )
-        return cursor.fetchone()[1]
+    [(_, owner_id)] = select_values(
+        f"""SELECT set_config('synchronous_commit', 'off', true),
+        (SELECT id FROM {EndUser._meta.db_table} WHERE id = %(user)s AND erased_at IS NULL FOR KEY SHARE)""",
+        user=user_id,
+    )
+    return owner_id
 
 
 def save_trace(actor: Actor, trace: Trace) -> Trace:

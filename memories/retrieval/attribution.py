@@ -1,8 +1,9 @@
 """Tells the echoes of one record from the same words said of another."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import cache
 from typing import NamedTuple
 from uuid import UUID
 
@@ -28,15 +29,22 @@ class _Heard(NamedTuple):
 
 
 def unclaimed_echoes(
-    suspects: Sequence[Suspect], messages: Sequence[Message], *, removed: bool, at: datetime
+    suspects: Sequence[Suspect],
+    messages: Sequence[Message],
+    *,
+    removed: bool,
+    at: datetime,
+    among: Mapping[UUID, str] | None = None,
 ) -> Iterator[Echo]:
     """Where one user's messages repeat these statements, other than on behalf of a record that holds.
 
     The user's own mention of a value needs a cue from the fact ("I live in Porto", not "Porto has fine bridges"),
     unless they had the fact removed or say it in the same breath as the change. It takes two queries at most.
+    With `among`, a value is sought in a message only if it is in that lower-case part of it.
     """
-    texts = [(message, Text(message.content)) for message in messages]
-    found = [(suspect, heard) for suspect in suspects if (heard := _hear(suspect.fact, texts))]
+    texts = [(m, Text(m.content), among[m.id] if among else m.content.lower()) for m in messages]
+    holding_value = cache(lambda value: [(message, text) for message, text, part in texts if value in part])
+    found = [(each, heard) for each in suspects if (heard := _hear(each.fact, holding_value(each.fact.value.lower())))]
     if not found:
         return
     facts = {suspect.fact for suspect, _ in found}
@@ -59,12 +67,7 @@ def unclaimed_echoes(
 
 
 def _hear(fact: Fact, texts: Sequence[tuple[Message, Text]]) -> list[_Heard]:
-    value = fact.value.lower()
-    return [
-        _Heard(message, text, echoes)
-        for message, text in texts
-        if value in text.lower and (echoes := fact.echoes(text, needs_cue=False))
-    ]
+    return [_Heard(message, text, echoes) for message, text in texts if (echoes := fact.echoes(text, needs_cue=False))]
 
 
 def _says_the_same(holder: Holder, suspect: Suspect) -> bool:
@@ -83,7 +86,7 @@ def _unclaimed(
     holder_ids = {holder.id for holder in holders}
     if not any(span.memory_id in suspect.related_ids and span.memory_id not in holder_ids for span in spans):
         if _needs_cue(suspect, message, removed=removed, ambiguous=bool(holders) or elsewhere):
-            echoes = suspect.fact.echoes(text, needs_cue=True)
+            echoes = suspect.fact.cued(text, echoes)
         if echoes and any(_is_rather_about(text, h.fact, suspect.fact) for h in holders if h.slot != suspect.slot):
             return []
     claimed = [span for span in spans if span.memory_id in holder_ids]

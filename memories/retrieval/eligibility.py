@@ -17,7 +17,7 @@ from tenants.actors import Actor
 from tenants.models import Namespace
 from tenants.services.namespaces import namespaces_for_read
 from tenants.services.owners import find_user
-from tenants.statements import select_rows, select_values
+from tenants.statements import columns_of, select_rows, select_values
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def _index_states(user_id: UUID | None) -> list[IndexState]:
     """The user's own, then that of shared knowledge."""
     return select_rows(
         IndexState,
-        f"""SELECT * FROM {IndexState._meta.db_table}
+        f"""SELECT {columns_of(IndexState)} FROM {IndexState._meta.db_table}
         WHERE tenant_id = %(tenant)s AND (user_id = %(user)s OR user_id IS NULL) ORDER BY user_id NULLS LAST""",
         user=user_id,
     )

@@ -1,7 +1,6 @@
 """The rows that masks are worked out from. Every search reads them, so the SQL is written out."""
 
-import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -11,14 +10,14 @@ from django.db import connection
 from memories.language.echoes import Fact
 from memories.language.values import value_text
 from memories.models import STANDING, Evidence, Fingerprint, Kind, MemoryRecord, Message, Relation, Status
-from tenants.statements import select_rows, select_values
+from tenants.statements import columns_of, listed, select_rows, select_values
 
 MOST_FACTS_CHECKED = 200
 
 _MEMORIES, _SPANS = MemoryRecord._meta.db_table, Evidence._meta.db_table
 _OWNED_OR_SHARED = "tenant_id = %(tenant)s AND (user_id = %(owner)s OR user_id IS NULL)"
 _HOLDS = f"""{_OWNED_OR_SHARED} AND kind <> '{Kind.SUMMARY}' AND NOT merged
-    AND status IN ('{Status.ACTIVE}', '{Status.ARCHIVED}', '{Status.SUPERSEDED}')
+    AND status IN {listed([*STANDING, Status.SUPERSEDED])}
     AND (valid_to IS NULL OR valid_to > %(at)s) AND (expires_at IS NULL OR expires_at > %(at)s)"""
 _SUPPORTING_SPANS = f"""{_SPANS}
     WHERE tenant_id = %(tenant)s AND message_id = ANY(%(messages)s) AND relation = '{Relation.SUPPORTS}'"""
@@ -79,14 +78,13 @@ def doubtful_spans(messages: Sequence[Message]) -> list[tuple[Span, MemoryRecord
     """Every span in these messages, but for the evidence of what stands and never expires."""
     records: list[Any] = select_rows(
         MemoryRecord,
-        f"""SELECT memory.*, span.message_id, span.start, span."end", span.relation
+        f"""SELECT {columns_of(MemoryRecord, "memory")}, span.message_id, span.start, span."end", span.relation
         FROM {_SPANS} span JOIN {_MEMORIES} memory ON memory.id = span.memory_id
         WHERE span.tenant_id = %(tenant)s AND span.message_id = ANY(%(messages)s)
         AND span.relation <> '{Relation.SUMMARISED}' AND NOT (
-            span.relation = '{Relation.SUPPORTS}' AND memory.status = ANY(%(standing)s) AND memory.expires_at IS NULL
+            span.relation = '{Relation.SUPPORTS}' AND memory.status IN {listed(STANDING)} AND memory.expires_at IS NULL
         )""",
         messages=[message.id for message in messages],
-        standing=list(STANDING),
     )
     return [(Span(row.id, row.message_id, row.start, row.end, row.relation), row) for row in records]
 
@@ -98,8 +96,8 @@ def supporting_spans(message_ids: Collection[UUID]) -> list[Span]:
     return [Span(*row) for row in rows]
 
 
-def stale_suspects(messages: Sequence[Message], at: datetime) -> list[Suspect]:
-    """What had ended or awaited review at that time, and may be in these messages.
+def stale_suspects(said: Mapping[UUID, str], *, owner_id: UUID, at: datetime) -> list[Suspect]:
+    """What had ended or awaited review at that time, and may be in these lower-case texts, given by message.
 
     A value is looked for here, so there is no limit on how many are checked. Of the statements that have none,
     the latest are.
@@ -118,15 +116,16 @@ def stale_suspects(messages: Sequence[Message], at: datetime) -> list[Suspect]:
                 AND (status IN ('{Status.SUPERSEDED}', '{Status.PENDING}') OR expires_at <= %(at)s)
                 AND status NOT IN ('{Status.DELETED}', '{Status.REJECTED}')
                 AND ({outdated} OR status = '{Status.PENDING}')
-                AND (value IS NULL OR strpos(%(said)s, lower(value #>> '{{}}')) > 0)
+                AND (value IS NULL OR strpos(%(said)s, split_part(lower(value #>> '{{}}'), ' ', 1)) > 0)
             GROUP BY 2, 3, 4, 5, 6, 7, 8
         )
         (SELECT * FROM suspect WHERE value IS NOT NULL AND NOT EXISTS (
             SELECT FROM {_MEMORIES} WHERE {_HOLDS} AND slot = suspect.slot AND value = suspect.value AND NOT negated
         )) UNION ALL (SELECT * FROM suspect WHERE value IS NULL ORDER BY id DESC LIMIT {MOST_FACTS_CHECKED})""",
-        owner=messages[0].user_id,
-        messages=[message.id for message in messages],
-        said="\n".join(message.content for message in messages).lower(),
+        owner=owner_id,
+        messages=list(said),
+        # Each stale value is sought in this, so it has each word once, and only a value's first word is sought.
+        said=" ".join({word for text in said.values() for word in text.split(" ")}),
         at=at,
     )
     return [
@@ -139,8 +138,8 @@ def removed_values(owner_id: UUID) -> list[Fingerprint]:
     """The latest first."""
     return select_rows(
         Fingerprint,
-        f"""SELECT * FROM {Fingerprint._meta.db_table} WHERE {_OWNED_OR_SHARED} AND value_length > 0
-        ORDER BY id DESC LIMIT {MOST_FACTS_CHECKED}""",
+        f"""SELECT {columns_of(Fingerprint)} FROM {Fingerprint._meta.db_table}
+        WHERE {_OWNED_OR_SHARED} AND value_length > 0 ORDER BY id DESC LIMIT {MOST_FACTS_CHECKED}""",
         owner=owner_id,
     )
 
@@ -149,13 +148,14 @@ def holders_of(*values: str, owner_id: UUID, at: datetime) -> list[Holder]:
     """The records that held at that time and speak of one of these values: for their sake it may be said."""
     rows = select_values(
         f"""SELECT id, slot, negated, content, value, entity || ' ' || key FROM {_MEMORIES}
-        WHERE {_HOLDS} AND lower(content) LIKE ANY(%(patterns)s) LIMIT {MOST_FACTS_CHECKED * len(values)}""",
+        WHERE {_HOLDS} AND lower(content) LIKE ANY(%(patterns)s) LIMIT %(most)s""",
         owner=owner_id,
+        most=MOST_FACTS_CHECKED * len(values),
         patterns=[f"%{connection.ops.prep_for_like_query(value.lower())}%" for value in values],
         at=at,
     )
     return [Holder(id, slot, negated, _fact(*statement)) for id, slot, negated, *statement in rows]
 
 
-def _fact(content: str, stored_value: str | None, subject: str) -> Fact:
-    return Fact(content, value_text(json.loads(stored_value or "null")), subject)
+def _fact(content: str, value: Any, subject: str) -> Fact:
+    return Fact(content, value_text(value), subject)

@@ -4,7 +4,7 @@ Masks are worked out when a message is read, so they hold the moment a fact ends
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
@@ -12,15 +12,16 @@ from uuid import UUID
 from django.utils import timezone
 
 from memories.digests import digest
-from memories.language.echoes import blank_recalled, find_by_length
+from memories.language.echoes import Offsets, blank_recalled, find_by_length
 from memories.language.scripts import is_chinese
-from memories.language.terms import terms
+from memories.language.terms import has_terms
 from memories.language.values import value_text
 from memories.models import Fingerprint, Kind, MemoryRecord, Message, Relation, Role, Status
 from memories.retrieval.attribution import ECHO_WINDOW, unclaimed_echoes
 from memories.retrieval.mask_sources import doubtful_spans, holders_of, removed_values, stale_suspects
 from memories.retrieval.withholding import withheld_spans
 
+MARGIN = 20
 MARKERS = {
     "outdated": ("[outdated]", "[已过时]"),
     "removed": ("[removed]", "[已删除]"),
@@ -46,7 +47,7 @@ def masked_text(text: str, masks: Sequence[Mask], start: int = 0, end: int | Non
     """`text[start:end]` with a marker for each mask, and without any recalled context that was sent back."""
     end = len(text) if end is None else end
     text = blank_recalled(text)
-    chinese = is_chinese(text[start:end])
+    chinese = bool(masks) and is_chinese(text[start:end])
     kept: list[str] = []
     parts: list[str] = []
     at = start
@@ -58,23 +59,45 @@ def masked_text(text: str, masks: Sequence[Mask], start: int = 0, end: int | Non
             parts += [kept[-1], MARKERS[mask.reason][chinese]]
         at = mask.end
     rest = text[at:end]
-    return Masked("".join([*parts, rest]).strip(), bool(parts), bool(parts) and not terms(" ".join([*kept, rest])))
+    return Masked("".join([*parts, rest]).strip(), bool(parts), bool(parts) and not has_terms(" ".join([*kept, rest])))
 
 
 def masks_of(
-    messages: Sequence[Message], *, as_of: datetime | None = None, stale_echoes: bool = True
+    messages: Sequence[Message],
+    *,
+    as_of: datetime | None = None,
+    stale_echoes: bool = True,
+    served: Iterable[tuple[UUID, int, int]] | None = None,
 ) -> dict[UUID, list[Mask]]:
-    """The masks of one user's messages. Echoes of outdated and pending facts are the costly ones to find."""
+    """Echoes of outdated and pending facts are the costly ones to find.
+
+    A caller that shows only some stretches of the messages names them in `served`. The masks then hold for those alone.
+    """
     masks: dict[UUID, list[Mask]] = defaultdict(list)
-    if not messages:
-        return masks
     at = as_of or timezone.now()
-    echoes = _stale_echoes(messages, at) if stale_echoes else ()
-    for message_id, mask in (*_own_words(messages, at), *echoes, *_removed_echoes(messages)):
-        masks[message_id].append(mask)
-    for message_id, start, end in withheld_spans(messages):
-        masks[message_id].append(Mask(start, end, "held"))
+    stretches: dict[UUID, list[Offsets]] = defaultdict(list)
+    for message_id, start, end in served or ():
+        stretches[message_id].append((start, end))
+    for owner_id in {message.user_id for message in messages}:
+        own = [message for message in messages if message.user_id == owner_id]
+        for message_id, mask in (*_own_words(own, at), *_removed_echoes(own)):
+            masks[message_id].append(mask)
+        if stale_echoes:
+            exposed = {message.id: _exposed(message, stretches[message.id], masks[message.id]) for message in own}
+            suspects = stale_suspects(exposed, owner_id=owner_id, at=at)
+            for suspect, message_id, start, end in unclaimed_echoes(suspects, own, removed=False, at=at, among=exposed):
+                masks[message_id].append(Mask(start, end, "pending" if suspect.pending else "outdated", suspect.id))
+        for message_id, start, end in withheld_spans(own):
+            masks[message_id].append(Mask(start, end, "held"))
     return masks
+
+
+def _exposed(message: Message, stretches: Sequence[Offsets], masks: Sequence[Mask]) -> str:
+    """In lower case, the words in which a stale value could still show. The margin catches one that is cut in two."""
+    text = message.content
+    for mask in () if message.held else masks:
+        text = text[: mask.start] + " " * len(text[mask.start : mask.end]) + text[mask.end :]
+    return ("\n".join(text[max(0, start - MARGIN) : end + MARGIN] for start, end in stretches) or text).lower()
 
 
 def _why_masked(record: MemoryRecord, at: datetime) -> str | None:
@@ -103,13 +126,6 @@ def _is_true_denial(record: MemoryRecord, at: datetime) -> bool:
     holders = holders_of(value_text(record.value), owner_id=record.user_id, at=at)
     never_held = record.valid_to == record.valid_from
     return never_held and not any(holder.slot == record.slot and not holder.negated for holder in holders)
-
-
-def _stale_echoes(messages: Sequence[Message], at: datetime) -> Iterator[tuple[UUID, Mask]]:
-    for suspect, message_id, start, end in unclaimed_echoes(
-        stale_suspects(messages, at), messages, removed=False, at=at
-    ):
-        yield message_id, Mask(start, end, "pending" if suspect.pending else "outdated", suspect.id)
 
 
 def _removed_echoes(messages: Sequence[Message]) -> Iterator[tuple[UUID, Mask]]:

@@ -1,7 +1,7 @@
 """The words that memories rest on. A quote is part of a message, so other facts' old words are masked in it too."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
@@ -15,19 +15,34 @@ from tenants.actors import Actor
 from tenants.statements import limits_of, select_values, visible_sql
 
 _MEMORIES, _SPANS = MemoryRecord._meta.db_table, Evidence._meta.db_table
-_OWNED_OR_SHARED = "tenant_id = %(tenant)s AND (user_id = message.user_id OR user_id IS NULL)"
-# Few quotes can have a mask, and the rest are spared the work of finding out.
-_MAY_BE_MASKED = f"""message.held OR EXISTS (
-        SELECT FROM {_SPANS} other WHERE other.message_id = span.message_id AND other.memory_id <> span.memory_id
-            AND other.start < span."end" AND other."end" > span.start AND other.relation <> '{Relation.SUMMARISED}'
-    ) OR EXISTS (
-        SELECT FROM {_MEMORIES} WHERE {_OWNED_OR_SHARED} AND id <> span.memory_id
+_COLUMNS = f"""span.memory_id, memory.status, message.id AS message_id, message.external_id,
+    {session_name_sql("message")}, span.start, span."end\""""
+_SUPPORT = f"""{_SPANS} span JOIN {Message._meta.db_table} message ON message.id = span.message_id,
+        LATERAL (SELECT status FROM {_MEMORIES} WHERE id = span.memory_id LIMIT 1) memory
+    WHERE span.memory_id = ANY(%(ids)s) AND {visible_sql("message")}
+        AND span.relation IN ('{Relation.SUPPORTS}', '{Relation.SUMMARISED}') AND memory.status <> '{Status.DELETED}'"""
+_PLACES = f"SELECT {_COLUMNS}, '', false FROM {_SUPPORT} ORDER BY message.created_at, span.id"
+# Few quotes can have a mask. The last column spares the rest the work of finding out.
+_QUOTES = f"""WITH support AS (
+        SELECT {_COLUMNS}, substr(message.content, span.start + 1, span."end" - span.start) AS quote,
+            span.id, message.user_id, message.held, message.created_at, message.received_at,
+            row_number() OVER in_order AS place, count(*) OVER (PARTITION BY span.memory_id) AS places
+        FROM {_SUPPORT} WINDOW in_order AS (PARTITION BY span.memory_id ORDER BY message.created_at, span.id)
+    ), stale AS MATERIALIZED (
+        SELECT DISTINCT lower(value #>> '{{}}') AS value FROM {_MEMORIES}
+        WHERE tenant_id = %(tenant)s AND (user_id = ANY(ARRAY(SELECT DISTINCT user_id FROM support)) OR user_id IS NULL)
             AND (status IN ('{Status.SUPERSEDED}', '{Status.PENDING}') OR expires_at <= %(at)s)
-            AND strpos(lower(quote), lower(value #>> '{{}}')) > 0
-    ) OR EXISTS (
-        SELECT FROM {Fingerprint._meta.db_table} WHERE {_OWNED_OR_SHARED} AND value_length > 0
-            AND removed_at BETWEEN message.created_at AND message.received_at
-    )"""
+            AND strpos((SELECT lower(string_agg(quote, ' ')) FROM support), lower(value #>> '{{}}')) > 0
+    )
+    SELECT memory_id, status, message_id, external_id, session_name, start, "end", quote, held OR EXISTS (
+        SELECT FROM {_SPANS} other WHERE other.message_id = support.message_id AND other.memory_id <> support.memory_id
+            AND other.start < support."end" AND other."end" > support.start AND relation <> '{Relation.SUMMARISED}'
+    ) OR EXISTS (SELECT FROM stale WHERE strpos(lower(quote), value) > 0) OR EXISTS (
+        SELECT FROM {Fingerprint._meta.db_table}
+        WHERE tenant_id = %(tenant)s AND (user_id = support.user_id OR user_id IS NULL) AND value_length > 0
+            AND removed_at BETWEEN support.created_at AND support.received_at
+    )
+    FROM support WHERE %(most)s::int IS NULL OR place = 1 OR place > places - %(most)s + 1 ORDER BY created_at, id"""
 
 
 @dataclass(frozen=True)
@@ -40,46 +55,48 @@ class Quote:
     quote: str
 
 
-def evidence_of(memory_ids: Iterable[UUID], *, actor: Actor, as_of: datetime | None = None) -> dict[UUID, list[Quote]]:
-    """What supports each record, oldest first. Words that were deleted or corrected away support nothing."""
-    rows = select_values(
-        f"""SELECT span.memory_id, memory.status, message.id, message.external_id, {session_name_sql("message")},
-            span.start, span."end", quote, {_MAY_BE_MASKED}
-        FROM {_SPANS} span JOIN {Message._meta.db_table} message ON message.id = span.message_id,
-            LATERAL (SELECT status FROM {_MEMORIES} WHERE id = span.memory_id LIMIT 1) memory,
-            substr(message.content, span.start + 1, span."end" - span.start) quote
-        WHERE span.memory_id = ANY(%(ids)s) AND {visible_sql("message")}
-            AND span.relation IN ('{Relation.SUPPORTS}', '{Relation.SUMMARISED}')
-            AND memory.status <> '{Status.DELETED}'
-        ORDER BY message.created_at, span.id""",
-        ids=list(memory_ids),
-        at=as_of or timezone.now(),
-        **limits_of(actor),
-    )
-    masked = _with_masks({row[2] for row in rows if row[-1]}, as_of)
-    quotes: dict[UUID, list[Quote]] = defaultdict(list)
-    for memory_id, status, message_id, external_id, session_id, start, end, text, _ in rows:
-        content, masks = masked.get(message_id, ("", []))
-        masks = [mask for mask in masks if mask.memory_id != memory_id and _applies(mask, status, as_of)]
-        if masks and start < end:
-            text = masked_text(content, masks, start, end).text
-        quotes[memory_id].append(Quote(message_id, external_id or None, session_id, start, end, text))
-    return quotes
+class Support:
+    """What supports some records, oldest first. Words that were deleted or corrected away support nothing.
+
+    With `most`, it is each record's first evidence and its latest. Unless `quoted`, it is all of it, with no words.
+    """
+
+    def __init__(
+        self,
+        memory_ids: Collection[UUID],
+        *,
+        actor: Actor,
+        as_of: datetime | None = None,
+        most: int | None = None,
+        quoted: bool = True,
+    ) -> None:
+        values = {"ids": list(memory_ids), "at": as_of or timezone.now(), "most": most, **limits_of(actor)}
+        self._as_of = as_of
+        self._rows = select_values(_QUOTES if quoted else _PLACES, **values) if memory_ids else []
+        self.may_be_masked: list[tuple[UUID, int, int]] = [(row[2], row[5], row[6]) for row in self._rows if row[-1]]
+
+    def quotes(self, messages: Iterable[Message], masks: Mapping[UUID, list[Mask]]) -> dict[UUID, list[Quote]]:
+        """It takes the messages of the stretches that `may_be_masked`, and their masks."""
+        contents = {message.id: message.content for message in messages}
+        quotes: dict[UUID, list[Quote]] = defaultdict(list)
+        for memory_id, status, message_id, external_id, session_id, start, end, text, flagged in self._rows:
+            hidden = [m for m in masks.get(message_id, ()) if m.memory_id != memory_id and self._applies(m, status)]
+            if flagged and message_id not in contents:
+                continue  # It was deleted a moment ago.
+            if hidden and flagged and text:
+                text = masked_text(contents[message_id], hidden, start, end).text
+            quotes[memory_id].append(Quote(message_id, external_id or None, session_id, start, end, text))
+        return quotes
+
+    def _applies(self, mask: Mask, status: str) -> bool:
+        """History shows what no longer holds on purpose, and a reviewer must see what is held."""
+        if self._as_of is not None or status in STANDING:
+            return True
+        return mask.reason == "removed" or (mask.reason == "held" and status != Status.PENDING)
 
 
-def _applies(mask: Mask, status: str, as_of: datetime | None) -> bool:
-    """History shows what no longer holds on purpose, and a reviewer must see what is held."""
-    if as_of is not None or status in STANDING:
-        return True
-    return mask.reason == "removed" or (mask.reason == "held" and status != Status.PENDING)
-
-
-def _with_masks(message_ids: Collection[UUID], as_of: datetime | None) -> dict[UUID, tuple[str, list[Mask]]]:
-    by_owner: dict[UUID, list[Message]] = defaultdict(list)
-    for message in Message.objects.filter(id__in=message_ids) if message_ids else ():
-        by_owner[message.user_id].append(message)
-    found: dict[UUID, tuple[str, list[Mask]]] = {}
-    for messages in by_owner.values():
-        masks = masks_of(messages, as_of=as_of)
-        found |= {message.id: (message.content, masks[message.id]) for message in messages}
-    return found
+def evidence_of(memory_ids: Iterable[UUID], *, actor: Actor, quoted: bool = True) -> dict[UUID, list[Quote]]:
+    support = Support(list(memory_ids), actor=actor, quoted=quoted)
+    doubtful = support.may_be_masked
+    messages = list(Message.objects.filter(id__in=[message_id for message_id, *_ in doubtful])) if doubtful else []
+    return support.quotes(messages, masks_of(messages, served=doubtful))

@@ -124,7 +124,7 @@ class _Question:
 def _reader(actor: Actor, request: SearchRequest, reach: Reach, question: _Question) -> Rereader:
     def fetch(entries: Sequence[tuple[int, int]]) -> list[Result | None]:
         matches = [_match(reach.candidates[origin], Hit(origin, entry, 0, {})) for origin, entry in entries]
-        return _read(actor, request, reach, question, matches)
+        return _read(actor, replace(request, quoted=False), reach, question, matches)
 
     return Rereader(reranker=get_reranker(), query=question.text, fetch=fetch)
 
@@ -133,9 +133,7 @@ def _read(
     actor: Actor, request: SearchRequest, reach: Reach, question: _Question, matches: Sequence[Match]
 ) -> list[Result | None]:
     with tenant_scope(actor.tenant_id):
-        return read_results(
-            matches, actor=actor, namespaces=reach.namespace_names, as_of=request.as_of, now=question.now
-        )
+        return read_results(matches, actor=actor, request=request, namespaces=reach.namespace_names, now=question.now)
 
 
 def _best(
@@ -147,8 +145,9 @@ def _best(
     reader: Rereader | None,
 ) -> list[Result]:
     """Rank and read, and again without what could not be shown, until `top_k` is reached or nothing is left."""
-    candidates, limit = reach.candidates, request.top_k
+    candidates, limit, asked = reach.candidates, request.top_k, set(terms(question.text))
     summaries: list[Result] = []
+    known: dict[tuple[UUID, int], Result | None] = {}
     while candidates:
         with stopwatch.stage("rank"):
             hits = rank(
@@ -163,8 +162,10 @@ def _best(
             )
             matches = [_match(candidates[hit.origin], hit) for hit in hits]
         with stopwatch.stage("read"):
-            read = _read(actor, request, reach, question, matches)
-        read = [_as_shown(result, question.text, request.min_score) if result else None for result in read]
+            if unread := [match for match in matches if (match.id, match.start) not in known]:
+                found = _read(actor, request, reach, question, unread)
+                known |= {(match.id, match.start): result for match, result in zip(unread, found, strict=True)}
+        read = [_as_shown(known[match.id, match.start], match, asked, request.min_score) for match in matches]
         dropped = [hit for hit, result in zip(hits, read, strict=True) if result is None or is_summary(result)]
         results = [result for result in read if result and not is_summary(result)]
         results.sort(key=lambda result: -result.match.score)
@@ -172,15 +173,14 @@ def _best(
         if not dropped or len(results) >= request.top_k:
             return with_summaries_below(results, summaries)[: request.top_k]
         candidates = [_without(part, [h.id for h in dropped if h.origin == at]) for at, part in enumerate(candidates)]
-        limit *= 2
+        limit += 2 * len(dropped) + limit // 4
     return []
 
 
-def _as_shown(result: Result, query: str, min_score: float) -> Result | None:
+def _as_shown(result: Result | None, match: Match, asked: set[str], min_score: float) -> Result | None:
     """A passage was ranked on all its words. It keeps that score only if the masked ones were not what matched."""
     if not (isinstance(result, MessageResult) and result.masked):
-        return result
-    asked, match = set(terms(query)), result.match
+        return result and replace(result, match=match)
     matched = asked.intersection(terms(result.message.content[match.start : match.end]))
     kept = len(asked.intersection(terms(result.content))) / len(matched) if matched else 0
     score = round(match.score * max(MASKED_FLOOR, min(kept, 1)), 4)
@@ -189,10 +189,9 @@ def _as_shown(result: Result, query: str, min_score: float) -> Result | None:
 
 def _match(part: Candidates, hit: Hit) -> Match:
     index = part.index
-    [row] = np.flatnonzero((index.ids == hit.id) & index.alive)
-    key, prefix, start, end = (
-        int(index.labels(label)[row]) for label in (Label.ROW, Label.ROW_PREFIX, Label.START, Label.END)
-    )
+    [row] = (row for row in np.flatnonzero(index.ids == hit.id) if index.alive[row])
+    labels = index.columns["labels"][row].tolist()
+    key, prefix, start, end = (labels[label] for label in (Label.ROW, Label.ROW_PREFIX, Label.START, Label.END))
     return Match(
         id=row_id(prefix=prefix, key=key),
         is_memory=bool(index.is_memory[row]),

@@ -8,6 +8,7 @@ from django.utils import timezone
 from memories.models import Conflict, ConflictType, MemoryRecord, Session, Status
 from tenants.actors import Actor
 from tenants.errors import NotFound
+from tenants.statements import listed
 
 DISPUTES = (ConflictType.CONTRADICTION, ConflictType.UNIQUENESS, ConflictType.APPROVAL)
 
@@ -37,11 +38,10 @@ def with_review_flags(records: QuerySet[MemoryRecord]) -> QuerySet[MemoryRecord]
 
 def review_flags_sql(row: str) -> str:
     """The columns of `with_review_flags` for the table called `row`. They take the value `now`."""
-    disputes = ", ".join(f"'{type}'" for type in DISPUTES)
     open_items = f"SELECT FROM {Conflict._meta.db_table} item WHERE resolved_at IS NULL"
     expired = f"SELECT expires_at <= %(now)s FROM {MemoryRecord._meta.db_table} WHERE id = item.memory_id"
-    return f"""EXISTS ({open_items} AND existing_id = {row}.id AND type IN ({disputes}) AND ({expired}) IS NOT TRUE)
-            AS disputed,
+    return f"""EXISTS ({open_items} AND existing_id = {row}.id AND type IN {listed(DISPUTES)}
+            AND ({expired}) IS NOT TRUE) AS disputed,
         EXISTS ({open_items} AND memory_id = {row}.id) AS needs_review"""
 
 

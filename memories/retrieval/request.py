@@ -34,6 +34,8 @@ class SearchRequest:
     as_of: datetime | None = None
     mode: str = FAST
     explain: bool = False
+    quoted: bool = True
+    """Without it, evidence says only where its words are, which spares masking them."""
 
     def __post_init__(self) -> None:
         if not self.shared and not self.user_id:

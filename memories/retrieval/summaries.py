@@ -10,8 +10,14 @@ from django.utils import timezone
 from memories.language.extracts import Turn, pick_extracts
 from memories.models import Message, Session, SummaryLine
 from memories.retrieval.masking import masked_text, masks_of
+from tenants.statements import columns_of, select_rows
 
 LONGEST_GAP = 100
+
+_LINES = f"""SELECT {columns_of(SummaryLine)} FROM {SummaryLine._meta.db_table}
+    WHERE tenant_id = %(tenant)s AND session_id = %(session)s AND last < %(before)s ORDER BY first, start, id"""
+_MESSAGES = f"""SELECT {columns_of(Message)} FROM {Message._meta.db_table}
+    WHERE tenant_id = %(tenant)s AND id = ANY(%(ids)s)"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +49,7 @@ class Summary:
 def summary_of(session: Session, *, before: int) -> Summary:
     """Of the messages whose position is below `before`. What the stored lines do not reach yet is extracted now."""
     before = min(before, session.next_position)
-    stored = list(SummaryLine.objects.filter(session=session, last__lt=before).order_by("first", "start", "id"))
+    stored = select_rows(SummaryLine, _LINES, session=session.id, before=before)
     now = timezone.now()
     written = [line for line in stored if line.text and not (line.expires_at and line.expires_at <= now)]
     extracts = [line for line in stored if line.message_id and line.first < session.summarised]
@@ -82,8 +88,10 @@ def extract_lines(messages: Sequence[Message]) -> list[SummaryLine]:
 def _read_extracts(extracts: Sequence[SummaryLine], at_hand: Sequence[Message]) -> list[Line]:
     wanted = {line.message_id for line in extracts}
     messages: dict[UUID | None, Message] = {message.id: message for message in at_hand if message.id in wanted}
-    messages |= {message.id: message for message in Message.objects.filter(id__in=wanted - messages.keys())}
-    masks = masks_of(list(messages.values()))
+    if missing := list(wanted - messages.keys()):
+        messages |= {message.id: message for message in select_rows(Message, _MESSAGES, ids=missing)}
+    served = [(line.message_id, line.start, line.end) for line in extracts if line.message_id]
+    masks = masks_of(list(messages.values()), served=served)
     lines: dict[tuple[str, str, str], Line] = {}
     for extract in extracts:
         if message := messages.get(extract.message_id):

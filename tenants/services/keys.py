@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from tenants.actors import Actor, grants_sql, read_grants, system_actor
 from tenants.errors import Forbidden, NotFound
 from tenants.models import Account, ApiKey, Tenant, new_id
+from tenants.prepared import run_prepared
 from tenants.rights import Scope, Source
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
@@ -96,9 +96,7 @@ def revoke_key(*, actor: Actor, key_id: UUID) -> None:
 
 def authenticate(secret: str) -> Actor | None:
     """The actor behind a live key. Nothing is cached, so a revocation holds from the next request on."""
-    with connection.cursor() as cursor:
-        cursor.execute(_LIVE_KEY, [_digest(secret), timezone.now()])
-        row = cursor.fetchone()
+    row = run_prepared(_LIVE_KEY, [_digest(secret), timezone.now()]).fetchone()
     if row is None:
         return None
     tenant_id, account_id, user_id, prefix, ceiling, expires_at, *grants = row

@@ -8,12 +8,13 @@ from tenants.actors import Actor
 from tenants.errors import Forbidden, OwnerGone
 from tenants.models import EndUser, Tenant
 from tenants.scope import current_tenant_id
-from tenants.statements import select_rows
+from tenants.statements import columns_of, select_rows
 
 
 def find_user(*, actor: Actor, user_id: str) -> EndUser | None:
     """For reads: a user who was never seen has nothing, which is no error."""
-    named = f"SELECT * FROM {EndUser._meta.db_table} WHERE tenant_id = %(tenant)s AND external_id = %(name)s"
+    named = f"""SELECT {columns_of(EndUser)} FROM {EndUser._meta.db_table}
+        WHERE tenant_id = %(tenant)s AND external_id = %(name)s"""
     user = next(iter(select_rows(EndUser, named, name=user_id)), None)
     _require_own_user(actor, user)
     return user

@@ -107,7 +107,7 @@ def _find_setting(actor: Actor, request: ContextRequest) -> _Setting:
 def _gather(actor: Actor, setting: _Setting, relevant: Relevant) -> Items:
     standing = standing_memories(actor, setting.user_id, setting.session, setting.namespace_ids, timezone.now())
     items = Items(setting.session)
-    items.add_standing(standing, evidence_of([record.id for record in standing], actor=actor) if standing else {})
+    items.add_standing(standing, evidence_of([record.id for record in standing], actor=actor, quoted=False))
     items.offered += state_items(working_state(setting.session)) if setting.session else []
     items.add_results(relevant.results)
     for result in relevant.irrelevant:

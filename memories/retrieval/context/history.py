@@ -1,6 +1,7 @@
 """The five history strategies: which of a session's latest turns may go into a prompt verbatim."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from memories.language.echoes import RECALL_OPEN
@@ -11,9 +12,16 @@ from memories.retrieval.context.request import ContextRequest
 from memories.retrieval.masking import Mask, masked_text, masks_of
 from memories.retrieval.tool_calls import served_calls
 from tenants.models import HistoryStrategy
+from tenants.statements import columns_of, select_rows
 
-FIRST_PAGE = 24
+FIRST_PAGE, LARGEST_FIRST_PAGE = 24, 200
+USUAL_TOKENS = 30
+FILLING = (HistoryStrategy.BUFFER, HistoryStrategy.SUMMARY_BUFFER)
 SUMMARISING = (HistoryStrategy.SUMMARY, HistoryStrategy.SUMMARY_BUFFER)
+# The agent brings its own system prompt.
+_TURNS_BEFORE = f"""SELECT {columns_of(Message)} FROM {Message._meta.db_table}
+    WHERE tenant_id = %(tenant)s AND session_id = %(session)s AND position < %(before)s
+        AND role NOT IN ('{Role.SYSTEM}', '{Role.DEVELOPER}') ORDER BY position DESC LIMIT %(size)s"""
 
 
 def recent_groups(session: Session, strategy: str, request: ContextRequest, count: Count) -> Sequence[Group]:
@@ -21,12 +29,12 @@ def recent_groups(session: Session, strategy: str, request: ContextRequest, coun
     limit = request.max_tokens
     if strategy == HistoryStrategy.SUMMARY_BUFFER:
         limit = min(limit, request.history_tokens)
-    # The agent brings its own system prompt.
-    rows = session.messages.exclude(role__in=[Role.SYSTEM, Role.DEVELOPER]).order_by("-position")
     turns: list[StoredTurn] = []
+    size, count = max(FIRST_PAGE, limit // USUAL_TOKENS if strategy in FILLING else 0), cache(count)
     while True:
-        size = max(FIRST_PAGE, 2 * len(turns))
-        page = list((rows.filter(position__lt=turns[0].position) if turns else rows)[:size])
+        size = max(min(size, LARGEST_FIRST_PAGE), 2 * len(turns))
+        before = turns[0].position if turns else session.next_position
+        page = select_rows(Message, _TURNS_BEFORE, session=session.id, before=before, size=size)
         masks = masks_of(page, stale_echoes=any(message.held for message in page))
         calls = served_calls(page)
         turns[:0] = [_turn(message, masks.get(message.id, []), calls[message.id]) for message in reversed(page)]

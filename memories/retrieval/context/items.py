@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from memories.language.terms import terms
+from memories.language.terms import has_terms
 from memories.language.values import normal_sentence
 from memories.models import Kind, MemoryRecord, Session, StateEntry
 from memories.prompt.layout import Item, Section
+from memories.retrieval.masking import masked_text
 from memories.retrieval.quotes import Quote
 from memories.retrieval.results import MemoryResult, MessageResult, Result
 from memories.retrieval.summaries import Summary
@@ -110,8 +111,9 @@ class Items:
         text, message = result.content, result.message
         for quote in self._quotes:
             if quote.message_id == message.id:
-                text = text.replace(quote.quote, ELISION)
-        if text != result.content and not terms(text):
+                quoted = masked_text(message.content, result.masks, quote.start, quote.end).text
+                text = text.replace(quoted, ELISION) if quoted else text
+        if text != result.content and not has_terms(text):
             return self.withhold(result, "already_in_prompt")
         item = Item(
             section=Section.EARLIER,

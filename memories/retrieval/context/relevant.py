@@ -43,6 +43,7 @@ def find_relevant(
         namespaces=request.namespaces,
         filters=request.filters,
         mode=request.mode,
+        quoted=False,
         top_k=min(MOST_RESULTS, max(FEWEST_RESULTS, request.max_tokens // TOKENS_PER_RESULT)),
     )
 

@@ -4,47 +4,42 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-
 from memories.language.keys import KEYS
-from memories.models import Evidence, Kind, MemoryRecord, MemoryScope, Session, Status, has_status
-from memories.retrieval.records import DISPUTES, open_conflicts, visible_memories, with_review_flags
+from memories.models import Conflict, Evidence, Kind, MemoryRecord, MemoryScope, Message, Session, Status
+from memories.retrieval.records import DISPUTES, review_flags_sql
 from tenants.actors import Actor
+from tenants.statements import columns_of, limits_of, listed, select_rows, visible_sql
 
 MOST_STANDING = 60
 MOST_DOUBTS = 3
 PROFILE_KEYS = [name for name, key in KEYS.items() if key.profile]
 
+_MEMORIES = MemoryRecord._meta.db_table
+_IN_FORCE = f"""SELECT {columns_of(MemoryRecord, "memory")}, {review_flags_sql("memory")} FROM {_MEMORIES} memory
+    WHERE {visible_sql("memory")} AND (user_id = %(user)s OR user_id IS NULL)
+        AND status = '{Status.ACTIVE}' AND (expires_at IS NULL OR expires_at > %(now)s)
+        AND (scope = '{MemoryScope.USER}' OR session_id = %(session)s)
+        AND (%(named)s::uuid[] IS NULL OR namespace_id = ANY(%(named)s))"""
+_SAID_BY_ITS_SUBJECT = f"""SELECT true FROM {Evidence._meta.db_table} span WHERE memory_id = memory.id
+    AND (SELECT name FROM {Message._meta.db_table} WHERE id = span.message_id) = memory.entity LIMIT 1"""
+_PROFILE = f"""{_IN_FORCE} AND (kind = '{Kind.INSTRUCTION}' OR pinned OR (
+        (key IN {listed(PROFILE_KEYS)} OR safety) AND user_id IS NOT NULL AND NOT negated
+        AND (entity IN ('', 'user') OR ({_SAID_BY_ITS_SUBJECT}))
+    )) ORDER BY safety DESC, importance DESC, id DESC LIMIT {MOST_STANDING}"""
+_DOUBTED = f"""{_IN_FORCE} AND id = ANY(ARRAY(
+        SELECT CASE WHEN type IN {listed(DISPUTES)} THEN existing_id ELSE memory_id END
+        FROM {Conflict._meta.db_table} item WHERE user_id = %(user)s AND resolved_at IS NULL
+            AND (SELECT expires_at <= %(now)s FROM {_MEMORIES} WHERE id = item.memory_id) IS NOT TRUE
+        ORDER BY id DESC LIMIT {MOST_STANDING}
+    )) ORDER BY disputed DESC, importance DESC LIMIT {MOST_DOUBTS}"""
+
 
 def standing_memories(
     actor: Actor, user_id: UUID | None, session: Session | None, namespace_ids: Collection[UUID] | None, now: datetime
 ) -> list[MemoryRecord]:
-    in_scope = Q(scope=MemoryScope.USER) | Q(session=session) if session else Q(scope=MemoryScope.USER)
-    records = visible_memories(actor).filter(has_status(Status.ACTIVE, now), in_scope, Q(user=user_id) | Q(user=None))
-    if namespace_ids is not None:
-        records = records.filter(namespace__in=namespace_ids)
-    profile = list(
-        with_review_flags(records.filter(_is_standing())).order_by("-safety", "-importance", "-id")[:MOST_STANDING]
-    )
-    return [*profile, *(record for record in _doubted(records, user_id) if record not in profile)]
-
-
-def _is_standing() -> Q:
-    named_speaker = Exists(Evidence.objects.filter(memory=OuterRef("id"), message__name=OuterRef("entity")))
-    about_the_user = Q(user__isnull=False, negated=False) & (Q(entity__in=["", "user"]) | Q(named_speaker))
-    always = Q(kind=Kind.INSTRUCTION) | Q(pinned=True)
-    return always | ((Q(key__in=PROFILE_KEYS) | Q(safety=True)) & about_the_user)
-
-
-def _doubted(records: QuerySet[MemoryRecord], user_id: UUID | None) -> list[MemoryRecord]:
-    if user_id is None:
-        return []
-    items = (
-        open_conflicts().filter(user=user_id).order_by("-id").values_list("type", "memory", "existing")[:MOST_STANDING]
-    )
-    ids = [existing if type in DISPUTES else memory for type, memory, existing in items]
-    return (
-        list(with_review_flags(records.filter(id__in=ids)).order_by("-disputed", "-importance")[:MOST_DOUBTS])
-        if ids
-        else []
-    )
+    """With `disputed` and `needs_review`."""
+    named = None if namespace_ids is None else list(namespace_ids)
+    values = {"user": user_id, "session": session and session.id, "named": named, "now": now, **limits_of(actor)}
+    profile = select_rows(MemoryRecord, _PROFILE, **values)
+    doubted = select_rows(MemoryRecord, _DOUBTED, **values) if user_id else []
+    return [*profile, *(record for record in doubted if record not in profile)]

@@ -53,3 +53,9 @@ def test_marks_do_not_split_a_word():
 @given(st.text(st.characters()))
 def test_any_text_gives_terms_that_can_be_stored(text):
     assert all(term.encode() and " " not in term for term in terms(text))
+
+
+@settings(derandomize=True, max_examples=400)
+@given(st.lists(st.sampled_from([*"-.:,' \n", "went", "the", "Cats", "don't", "a" * 39, "ing"])).map("".join))
+def test_plain_prose_gives_the_same_terms_as_any_other_text(text):
+    assert [*terms(text), "茶"] == terms(f"{text} 茶")
