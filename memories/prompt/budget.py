@@ -101,16 +101,18 @@ class _Draft:
         self.room = self.max_tokens - sum(group.tokens for group in self.groups) - self._text_tokens()
 
     def take_items(self, allowance: int, section: Section | None = None) -> None:
+        taken, opened = set(self.items), {item.section for item in self.items}
         for item in self.offered:
-            if section not in (None, item.section) or item in self.items or self._repeats(item):
+            if section not in (None, item.section) or item in taken or self._repeats(item):
                 continue
             cost = self._tokens_of(item)
-            if not any(other.section == item.section for other in self.items):
+            if item.section not in opened:
                 cost += self._heading_tokens[item.section]
             # The frame serves every section, so it comes out of no one's share.
             framing = 0 if self.items else self._frame_tokens
             if cost <= allowance and cost + framing <= self.room:
                 self.items.append(item)
+                opened.add(item.section)
                 allowance -= cost
                 self.room -= cost + framing
 

@@ -21,7 +21,6 @@ from memories.retrieval.attribution import ECHO_WINDOW, unclaimed_echoes
 from memories.retrieval.mask_sources import doubtful_spans, holders_of, removed_values, stale_suspects
 from memories.retrieval.withholding import withheld_spans
 
-MARGIN = 20
 MARKERS = {
     "outdated": ("[outdated]", "[已过时]"),
     "removed": ("[removed]", "[已删除]"),
@@ -84,7 +83,9 @@ def masks_of(
             masks[message_id].append(mask)
         if stale_echoes:
             exposed = {message.id: _exposed(message, stretches[message.id], masks[message.id]) for message in own}
-            suspects = stale_suspects(exposed, owner_id=owner_id, at=at)
+            suspects = (
+                stale_suspects(exposed, owner_id=owner_id, at=at) if has_terms(" ".join(exposed.values())) else []
+            )
             for suspect, message_id, start, end in unclaimed_echoes(suspects, own, removed=False, at=at, among=exposed):
                 masks[message_id].append(Mask(start, end, "pending" if suspect.pending else "outdated", suspect.id))
         for message_id, start, end in withheld_spans(own):
@@ -93,11 +94,11 @@ def masks_of(
 
 
 def _exposed(message: Message, stretches: Sequence[Offsets], masks: Sequence[Mask]) -> str:
-    """In lower case, the words in which a stale value could still show. The margin catches one that is cut in two."""
+    """In lower case, the words in which a stale value could still show."""
     text = message.content
     for mask in () if message.held else masks:
         text = text[: mask.start] + " " * len(text[mask.start : mask.end]) + text[mask.end :]
-    return ("\n".join(text[max(0, start - MARGIN) : end + MARGIN] for start, end in stretches) or text).lower()
+    return ("\n".join(text[start:end] for start, end in stretches) or text).lower()
 
 
 def _why_masked(record: MemoryRecord, at: datetime) -> str | None:
