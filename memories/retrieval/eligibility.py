@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 import numpy as np
+from django.db.models import Aggregate, BinaryField, QuerySet
 from numpy.typing import NDArray
 
 from memories.models import IndexState, MemoryRecord, Message, Session, index_key
@@ -80,10 +82,17 @@ def _in_force(index: Index, as_of: datetime | None, now: datetime) -> NDArray[np
     return (index.labels(Label.HELD_FROM) <= then) & (index.labels(Label.HELD_UNTIL) > then)
 
 
-def _matching(owner_id: UUID | None, request: SearchRequest, conditions: Conditions) -> list[int]:
-    ids: list[UUID] = []
+def _matching(owner_id: UUID | None, request: SearchRequest, conditions: Conditions) -> NDArray[np.int64]:
+    """The `index_key` of each row, which is the second half of its id."""
+    ids = b""
     if MEMORIES in request.include:
-        ids += MemoryRecord.objects.filter(conditions.memories, user=owner_id).values_list("id", flat=True)
+        ids += _joined_ids(MemoryRecord.objects.filter(conditions.memories, user=owner_id))
     if MESSAGES in request.include and owner_id and conditions.messages is not None:
-        ids += Message.objects.filter(conditions.messages, user=owner_id).values_list("id", flat=True)
-    return [index_key(each) for each in ids]
+        ids += _joined_ids(Message.objects.filter(conditions.messages, user=owner_id))
+    return np.frombuffer(ids, dtype=">i8")[1::2].astype(np.int64)
+
+
+def _joined_ids(rows: QuerySet[Any]) -> bytes:
+    """Thousands of UUID objects would take longer to build than the search takes."""
+    joined = Aggregate("id", template="string_agg(uuid_send(%(expressions)s), '')", output_field=BinaryField())
+    return bytes(rows.aggregate(ids=joined)["ids"] or b"")
