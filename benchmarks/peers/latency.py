@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.harness import machine_note, open_data
 from benchmarks.peers.processes import Peer, analyse_tables, running_peer
-from evaluation.datasets import Conversation
+from evaluation.conversations import Conversation
 from memplatform.datadir import DataDir
 from tests.product import Product, eventually, temporary_product
 
@@ -46,8 +46,8 @@ def compare_latency(conversation: Conversation) -> None:
             searches[name] = partial(_in_peer, peer, user)
         analyse_tables(data_dir)
         _take_turns(searches, WARM_UP)
-        timings = _take_turns(searches, list(dict.fromkeys(question.text for question in conversation.questions)))
-    print(f"One user with {len(conversation.turns):,} messages; {machine_note()}")
+        timings = _take_turns(searches, list(dict.fromkeys(question.question for question in conversation.questions)))
+    print(f"One user with {len(conversation.messages):,} messages; {machine_note()}")
     print(f"{'':<26}{'n':>5}{'p50 ms':>9}{'p95 ms':>9}")
     for name, times in timings.items():
         print(f"{name:<26}{len(times):>5}{np.median(times):>9.1f}{np.percentile(times, 95):>9.1f}")
@@ -66,7 +66,7 @@ def _take_turns(searches: dict[str, Search], questions: list[str]) -> dict[str, 
 
 
 def _load_product(client: httpx.Client, conversation: Conversation) -> None:
-    for session, turns in groupby(conversation.turns, attrgetter("session")):
+    for session, turns in groupby(conversation.messages, attrgetter("session")):
         messages = [
             {"role": turn.role, "content": turn.text}
             | ({"name": turn.name} if turn.name else {})

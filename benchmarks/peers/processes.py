@@ -12,7 +12,7 @@ from typing import Any
 
 from benchmarks.peers.adapters import Message, Setup
 from benchmarks.peers.environments import python_for
-from evaluation.datasets import Conversation
+from evaluation.conversations import Conversation
 from memories.providers.reranker import DEFAULT_RERANKER
 from memories.ranking import passage_to_embed
 from memplatform import environment
@@ -45,7 +45,7 @@ class Peer:
                 text=passage_to_embed(turn.text, speaker=turn.name),
                 time=turn.time.isoformat() if turn.time else None,
             )
-            for turn in conversation.turns
+            for turn in conversation.messages
         ]
         self._call("load", user=conversation.user, messages=messages)
 

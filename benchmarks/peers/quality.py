@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 from benchmarks.peers.processes import analyse_tables, running_peer
-from evaluation.datasets import Conversation
-from evaluation.metrics import Answer, summarise
+from evaluation.conversations import Conversation
+from evaluation.metrics import ranking_scores
 from memplatform.datadir import DataDir
 from memplatform.embedded.servers import embedded_servers
 from tests.product import COMMAND
@@ -35,7 +36,7 @@ def sample_questions(conversations: Sequence[Conversation], count: int) -> list[
 def compare_quality(
     *, scratch: Path, conversations: Sequence[Conversation], systems: Sequence[str], reranker: str
 ) -> None:
-    messages, questions = sum(len(c.turns) for c in conversations), sum(len(c.questions) for c in conversations)
+    messages, questions = sum(len(c.messages) for c in conversations), sum(len(c.questions) for c in conversations)
     print(f"{len(conversations):,} users, {messages:,} messages, {questions:,} questions")
     print(f"{'':<24}{''.join(f'{metric:>11}' for metric in METRICS)}", flush=True)
     for system in systems:
@@ -49,7 +50,7 @@ def compare_quality(
 def _score_peer(
     scratch: Path, conversations: Sequence[Conversation], name: str, reranker: str
 ) -> tuple[str, dict[str, float]]:
-    answers = []
+    rankings, scores = [], []
     data_dir = DataDir(scratch / "peers")
     data_dir.create()
     with (
@@ -62,18 +63,19 @@ def _score_peer(
         analyse_tables(data_dir)
         for done, conversation in enumerate(conversations, start=1):
             for question in conversation.questions:
-                ranking, _ = peer.search(user=conversation.user, query=question.text, limit=RESULTS)
-                answers.append(Answer(ranking, question.evidence))
+                ranking, _ = peer.search(user=conversation.user, query=question.question, limit=RESULTS)
+                rankings.append(ranking)
+                scores.append(ranking_scores(ranking, question.evidence))
             print(f"{name}: {done} of {len(conversations)} users asked", file=sys.stderr)
-    if short := sum(len(answer.ranking) < 10 for answer in answers):
+    if short := sum(len(ranking) < 10 for ranking in rankings):
         print(f"{name} gave fewer than ten results for {short} questions.")
-    return peer.label, summarise(answers)
+    return peer.label, {metric: fmean(each[metric] for each in scores) for metric in METRICS}
 
 
 def _score_product(scratch: Path, conversations: Sequence[Conversation], mode: str) -> dict[str, float]:
     file = scratch / "questions.jsonl"
     _write_data_set(conversations, file)
-    command = [*COMMAND, "--data-dir", scratch / "product", "eval", file, "--mode", mode, "--json"]
+    command: list[str | Path] = [*COMMAND, "--data-dir", scratch / "product", "eval", file, "--mode", mode, "--json"]
     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     for warning in report["warnings"]:
         print(f"memplatform {mode} warned: {warning}")
@@ -85,9 +87,9 @@ def _write_data_set(conversations: Sequence[Conversation], file: Path) -> None:
         for each in conversations:
             messages = [
                 {"id": t.id, "session": t.session, "time": t.time, "role": t.role, "name": t.name, "text": t.text}
-                for t in each.turns
+                for t in each.messages
             ]
-            questions = [{"question": q.text, "evidence": sorted(q.evidence)} for q in each.questions]
+            questions = [{"question": q.question, "evidence": sorted(q.evidence)} for q in each.questions]
             print(
                 json.dumps({"user": each.user, "messages": messages, "questions": questions}, default=str), file=lines
             )
