@@ -11,7 +11,7 @@ from memories.retrieval.privacy import current_policy, owner_opted_out
 from tenants.actors import Actor
 from tenants.errors import NotFound
 from tenants.models import EndUser
-from tenants.statements import select_values
+from tenants.statements import insert_row, select_values
 
 PLAYGROUND = "playground"
 WORDED_OPTIONS = ("session_id", "namespaces", "filters")
@@ -54,7 +54,7 @@ def save_trace(actor: Actor, trace: Trace) -> Trace:
     if actor.kind == "operator":
         trace.counted, trace.options[PLAYGROUND] = True, True
     _screen(trace)
-    trace.save(force_insert=True)
+    insert_row(trace)
     return trace
 
 

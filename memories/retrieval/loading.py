@@ -1,5 +1,6 @@
 """Reads an owner's search entries from PostgreSQL into the form that ranking takes."""
 
+import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
@@ -23,6 +24,9 @@ ANY_SESSION = 0
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _HALFVEC_HEADER = 4
+# Looking a half up by its bytes is quicker than converting it.
+_HALF_FLOATS = np.arange(2**16, dtype=np.uint16).view(">f2").astype(np.float32)
+_HALVES_OF_TWO_IDS = struct.Struct(">qqqq")
 
 
 class Label(IntEnum):
@@ -64,7 +68,7 @@ def load_changes(
     vectors = iter(_unpack([row.vector for row in rows if row.vector], dimensions=space[1]))
     changes = Changes()
     for row in rows:
-        key, namespace = int.from_bytes(row.id[8:], signed=True), int.from_bytes(row.namespace[8:], signed=True)
+        prefix, key, _, namespace = _HALVES_OF_TWO_IDS.unpack(row.ids)
         vector = next(vectors) if row.vector else None
         if not row.analysis or row.status == Status.PENDING:
             changes.removed.append(key)
@@ -81,7 +85,6 @@ def load_changes(
             entry.message, entry.session, entry.position, entry.role = key, row.session_key, row.position, row.voice
             entry.time = row.said_at.astimezone(_zone(row.utc_offset_minutes))
             reach = (ANY_SESSION, NEVER, microseconds(row.said_at), NEVER)
-        prefix = int.from_bytes(row.id[:8], signed=True)
         entry.labels = (key, prefix, row.start, row.end, namespace, *reach, row.embedded)
         changes.entries.append(entry)
     return changes
@@ -100,8 +103,8 @@ def _reach_of_memory(row: Any) -> tuple[int, int, int, int]:
 def _fetch(owner_id: UUID | None, after: int, space: tuple[str, int]) -> list[Any]:
     # Django's cursors speak text only, and parsing vectors from text would take most of a first search.
     sql = f"""
-        SELECT uuid_send(coalesce(memory_id, message_id)) AS id, memory_id IS NOT NULL AS is_memory, start, "end",
-            uuid_send(namespace_id) AS namespace, analysis, model <> '' AS embedded,
+        SELECT uuid_send(coalesce(memory_id, message_id)) || uuid_send(namespace_id) AS ids,
+            memory_id IS NOT NULL AS is_memory, start, "end", analysis, model <> '' AS embedded,
             CASE WHEN model = %(model)s AND vector_dims(vector) = %(size)s THEN halfvec_send(vector) END AS vector,
             voice, said_at, utc_offset_minutes, session_key, position,
             evidence_key, status, confidence, importance, valid_from, valid_to, expires_at
@@ -114,8 +117,8 @@ def _fetch(owner_id: UUID | None, after: int, space: tuple[str, int]) -> list[An
 
 def _unpack(halfvecs: Sequence[bytes], *, dimensions: int) -> Vectors:
     skipped = _HALFVEC_HEADER // 2
-    halves = np.frombuffer(b"".join(halfvecs), dtype=">f2").reshape(len(halfvecs), skipped + dimensions)
-    return halves[:, skipped:].astype(np.float32)
+    halves = np.frombuffer(b"".join(halfvecs), dtype=np.uint16).reshape(len(halfvecs), skipped + dimensions)
+    return _HALF_FLOATS.take(halves, mode="wrap")[:, skipped:]
 
 
 @cache
