@@ -39,7 +39,7 @@ def generated_messages() -> Iterator[Message]:
 
 def messages_in(file: Path) -> Iterator[Message]:
     for conversation in read_data_set(file):
-        for turn in conversation.turns:
+        for turn in conversation.messages:
             yield {"role": turn.role, "content": turn.text} | ({"name": turn.name} if turn.name else {})
 
 
@@ -104,8 +104,9 @@ def main() -> None:
     print(f"bare embedder {len(messages) / embedding:>8.1f} messages a second")
     print(f"write path    {len(messages) / writing:>8.1f} messages a second")
     print(f"{ratio:.0%} of the embedder's rate (target: {TARGET:.0%}; {'met' if ratio >= TARGET else 'missed'})")
-    shares = {"embedding alone": 1000 * embedding, **stages, "outside those stages": 1000 * writing - stages.total()}
+    shares = {"embedding alone": 1000 * embedding, "the whole write": 1000 * writing, **stages}
     print("ms a message: " + ", ".join(f"{name} {ms / len(messages):.1f}" for name, ms in shares.items()))
+    print("(extract runs beside index)")
 
 
 if __name__ == "__main__":

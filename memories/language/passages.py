@@ -27,6 +27,8 @@ BREAKS = (
 
 def split_passages(text: str) -> list[tuple[int, int]]:
     """Start and end offsets of passages that follow one another and cover the text."""
+    if 0 < len(text) < PASSAGE_TOKENS:  # No character costs more than a token.
+        return [(0, len(text))]
     ends, costs = [0], [0.0]
     for piece in PIECE.finditer(text):
         ends.append(piece.end())

@@ -9,6 +9,7 @@ from django.utils import timezone
 from memories.models import MemoryRecord
 from memories.retrieval.records import get_memory
 from memories.services.indexing import index_memories
+from memories.services.rows import insert_rows, update_row
 from memories.services.summaries.cascade import Ending, endings_of, withhold_facts
 from tenants.actors import Actor
 from tenants.scope import tenant_scope
@@ -25,7 +26,10 @@ class Changes:
 
     def save(self, record: MemoryRecord, action: str, **details: str | int | bool) -> None:
         record.updated_at = self.now
-        record.save(force_insert=record._state.adding)
+        if record._state.adding:
+            insert_rows([record])
+        else:
+            update_row(record)
         audit(actor=self.actor, action=f"memory.{action}", target=record, **details)
         self.saved[record.id] = record
         self.endings += endings_of(record, action)

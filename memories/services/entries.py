@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db import connection
-
 from memories.language.echoes import blank_recalled
 from memories.language.passages import split_passages
 from memories.language.tool_output import is_tool_error
@@ -24,11 +22,11 @@ from memories.models import (
 )
 from memories.providers.embedder import Vectors
 from memories.ranking import analyse, passage_to_embed
+from memories.services.rows import insert_rows, overwriting
 from tenants.models import new_id
-from tenants.scope import current_tenant_id
+from tenants.statements import listed, select_values
 
 NO_SUCH_SESSION = 1
-ROWS_PER_INSERT = 200
 
 _EMBEDDING = ["vector", "model"]
 _DESCRIPTION = [
@@ -36,6 +34,14 @@ _DESCRIPTION = [
     for field in SearchEntry._meta.fields
     if field.name not in ("id", "tenant", "user", "memory", "message", "start", "version", *_EMBEDDING)
 ]
+# The latest first, so that the earliest is kept.
+_ORIGINS = f"""SELECT span.memory_id, message.id, message.name FROM {Evidence._meta.db_table} span
+    JOIN {Message._meta.db_table} message ON message.id = span.message_id
+    WHERE span.tenant_id = %(tenant)s AND span.memory_id = ANY(%(ids)s)
+    AND span.relation IN {listed([Relation.SUPPORTS])} ORDER BY message.created_at DESC, span.id DESC"""
+_NEXT_VERSION = f"""INSERT INTO {IndexState._meta.db_table} AS state (id, tenant_id, user_id, version, epoch)
+    VALUES (%(id)s, %(tenant)s, %(owner)s, 1, %(epoch)s)
+    ON CONFLICT (user_id, tenant_id) DO UPDATE SET version = state.version + 1 RETURNING version"""
 
 
 @dataclass(frozen=True)
@@ -53,9 +59,7 @@ class Embedding:
 
 
 def draft_memories(records: Sequence[MemoryRecord]) -> list[Draft]:
-    supporting = Evidence.objects.filter(memory__in=[record.id for record in records], relation=Relation.SUPPORTS)
-    latest_first = supporting.order_by("-message__created_at", "-id")
-    origins = {memory: origin for memory, *origin in latest_first.values_list("memory", "message", "message__name")}
+    origins = {memory: origin for memory, *origin in select_values(_ORIGINS, ids=[record.id for record in records])}
     return [_draft_memory(record, *origins.get(record.id, ())) for record in {r.id: r for r in records}.values()]
 
 
@@ -165,17 +169,8 @@ def start_epoch(owner_id: UUID | None) -> None:
 def _upsert(entries: list[SearchEntry], version: int, fields: list[str]) -> None:
     for entry in entries:
         entry.version = version
-    SearchEntry.objects.bulk_create(
-        entries, ROWS_PER_INSERT, update_conflicts=True, unique_fields=["id"], update_fields=[*fields, "version"]
-    )
+    insert_rows(entries, overwriting(SearchEntry, [*fields, "version"]))
 
 
 def _next_version(owner_id: UUID | None) -> int:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""INSERT INTO {IndexState._meta.db_table} AS state (id, tenant_id, user_id, version, epoch)
-            VALUES (%s, %s, %s, 1, %s)
-            ON CONFLICT (user_id, tenant_id) DO UPDATE SET version = state.version + 1 RETURNING version""",
-            [new_id(), current_tenant_id(), owner_id, new_id()],
-        )
-        return cursor.fetchone()[0]
+    return int(select_values(_NEXT_VERSION, id=new_id(), owner=owner_id, epoch=new_id())[0][0])

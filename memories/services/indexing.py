@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Func, IntegerField
 
 from memories.embedding import get_embedder
 from memories.models import AWAITS_VECTOR, MemoryRecord, Message, SearchEntry
@@ -28,11 +27,16 @@ from memories.services.entries import (
 from tenants.errors import OwnerGone
 from tenants.scope import tenant_scope
 from tenants.services.owners import lock_owner
+from tenants.statements import columns_of, select_rows, select_values
 
 logger = logging.getLogger(__name__)
 
 TEXTS_PER_CALL = 128
 SWEEP_ENTRIES = 512
+
+Source = TypeVar("Source", MemoryRecord, Message)
+
+_ALL_BUT_VECTOR = ", ".join(f'"{field.column}"' for field in SearchEntry._meta.fields if field.name != "vector")
 
 
 @dataclass
@@ -41,6 +45,22 @@ class Indexed:
     failure: str = ""
     """Why some entries were left to keywords."""
     model_down: bool = False
+
+    @property
+    def warnings(self) -> list[str]:
+        warning = f"Until they are embedded, messages are found by keywords only. {self.failure}"
+        return [warning] if self.failure else []
+
+
+@dataclass(frozen=True)
+class Passages:
+    """What some messages' entries ought to be, and what they were when read."""
+
+    tenant_id: UUID
+    owner_id: UUID | None
+    messages: list[Message]
+    drafts: list[Draft]
+    stored: list[SearchEntry]
 
 
 @dataclass
@@ -58,7 +78,7 @@ def index_memories(records: Sequence[MemoryRecord]) -> None:
     if not records:
         return
     tenant_id, owner_id = records[0].tenant_id, records[0].user_id
-    stored = _stored(memory__in=[record.id for record in records])
+    stored = _stored("memory_id", [record.id for record in records])
     if entries := store_entries(owner_id=owner_id, drafts=draft_memories(records), stored=stored, embeddings={}):
         _awaiting.by_owner.setdefault((tenant_id, owner_id), set()).update(e.memory_id for e in entries if e.memory_id)
         transaction.on_commit(_embed_awaiting)
@@ -71,13 +91,6 @@ def _embed_awaiting() -> None:
             refresh_memories(tenant_id=tenant_id, owner_id=owner_id, memory_ids=memory_ids)
         except Exception as error:  # The write is committed, and the sweep makes up for this.
             logger.warning("Memories were stored without vectors (%s).", type(error).__name__)
-
-
-def index_messages(*, tenant_id: UUID, user_id: UUID, message_ids: Collection[UUID | str]) -> list[str]:
-    """Call outside any transaction; it is safe to repeat. Returns warnings, and raises OwnerGone."""
-    indexed = refresh_messages(tenant_id=tenant_id, owner_id=user_id, message_ids=message_ids)
-    warning = f"Until they are embedded, messages are found by keywords only. {indexed.failure}"
-    return [warning] if indexed.failure else []
 
 
 def embed_missing(*, tenant_id: UUID) -> int:
@@ -114,14 +127,18 @@ def refresh_memories(
     """Rebuild these memories' entries, and embed those that lack a vector of the model in use (and of `dimensions`)."""
     if not memory_ids:
         return Indexed()
-    records = MemoryRecord.objects.filter(user=owner_id, id__in=memory_ids)
+
+    def read() -> tuple[list[Draft], list[SearchEntry]]:
+        records = _owned(MemoryRecord, owner_id, memory_ids)
+        return draft_memories(records), _stored("memory_id", [record.id for record in records])
+
     with tenant_scope(tenant_id):
-        drafts, stored = draft_memories(list(records.all())), _stored(memory__in=memory_ids)
+        drafts, stored = read()
     embeddings, indexed = _embed(drafts, stored, dimensions)
     with tenant_scope(tenant_id):
         lock_owner(owner_id)
         # Read again: a memory may have been corrected or deleted while the model ran.
-        drafts, stored = draft_memories(list(records.all())), _stored(user=owner_id, memory__in=memory_ids)
+        drafts, stored = read()
         store_entries(owner_id=owner_id, drafts=drafts, stored=stored, embeddings=embeddings)
     return indexed
 
@@ -132,22 +149,42 @@ def refresh_messages(
     """As `refresh_memories`, for messages."""
     if not message_ids:
         return Indexed()
+    return index_passages(draft_passages(tenant_id=tenant_id, owner_id=owner_id, message_ids=message_ids), dimensions)
+
+
+def draft_passages(*, tenant_id: UUID, owner_id: UUID | None, message_ids: Collection[UUID | str]) -> Passages:
     with tenant_scope(tenant_id):
-        messages = list(Message.objects.filter(user=owner_id, id__in=message_ids))
-        stored = _stored(message__in=message_ids)
-    drafts = draft_messages(messages)
-    embeddings, indexed = _embed(drafts, stored, dimensions)
-    with tenant_scope(tenant_id):
-        lock_owner(owner_id)
-        remaining = set(Message.objects.filter(id__in=[m.id for m in messages]).values_list("id", flat=True))
-        drafts = [draft for draft in drafts if draft.entry.message_id in remaining]
-        store_entries(owner_id=owner_id, drafts=drafts, stored=_stored(message__in=remaining), embeddings=embeddings)
+        messages = _owned(Message, owner_id, [UUID(str(message_id)) for message_id in message_ids])
+        stored = _stored("message_id", [message.id for message in messages])
+    return Passages(tenant_id, owner_id, messages, draft_messages(messages), stored)
+
+
+def index_passages(passages: Passages, dimensions: int | None = None) -> Indexed:
+    """Call outside any transaction; it is safe to repeat. Raises OwnerGone."""
+    embeddings, indexed = _embed(passages.drafts, passages.stored, dimensions)
+    with tenant_scope(passages.tenant_id):
+        lock_owner(passages.owner_id)
+        remaining = still_stored(passages.messages)
+        drafts = [draft for draft in passages.drafts if draft.entry.message_id in remaining]
+        stored = _stored("message_id", remaining)
+        store_entries(owner_id=passages.owner_id, drafts=drafts, stored=stored, embeddings=embeddings)
     return indexed
 
 
-def _stored(**lookups: object) -> list[SearchEntry]:
-    size = Func(F("vector"), function="vector_dims", output_field=IntegerField())
-    return list(SearchEntry.objects.filter(**lookups).defer("vector").annotate(dimensions=size))
+def still_stored(messages: Sequence[Message]) -> set[UUID]:
+    sql = f"SELECT id FROM {Message._meta.db_table} WHERE tenant_id = %(tenant)s AND id = ANY(%(ids)s)"
+    return {message_id for (message_id,) in select_values(sql, ids=[message.id for message in messages])}
+
+
+def _owned(model: type[Source], owner_id: UUID | None, ids: Collection[UUID]) -> list[Source]:
+    sql = f"SELECT {columns_of(model)} FROM {model._meta.db_table} WHERE tenant_id = %(tenant)s AND id = ANY(%(ids)s)"
+    return [row for row in select_rows(model, sql, ids=list(ids)) if row.user_id == owner_id]
+
+
+def _stored(column: str, ids: Collection[UUID]) -> list[SearchEntry]:
+    sql = f"""SELECT {_ALL_BUT_VECTOR}, vector_dims(vector) AS dimensions FROM {SearchEntry._meta.db_table}
+        WHERE tenant_id = %(tenant)s AND {column} = ANY(%(ids)s)"""
+    return select_rows(SearchEntry, sql, ids=list(ids))
 
 
 def _embed(

@@ -2,9 +2,11 @@
 
 import logging
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -12,10 +14,11 @@ from memories.models import Job, JobKind, JobStatus, OwedJob
 from memories.retrieval.activity import visible_jobs
 from memories.retrieval.privacy import owner_opted_out
 from memories.services.changes import changing
-from memories.services.indexing import index_messages
-from memories.services.learning import apply_reading, read_messages
+from memories.services.indexing import draft_passages, index_passages
+from memories.services.learning import Reading, apply_reading, extract, read_messages
 from memories.services.operations import perform_operation
 from memories.services.owed import leased, owe, retry_later, wake
+from memories.services.rows import update_row
 from memories.services.summaries.extracting import keep_up
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
@@ -23,16 +26,20 @@ from tenants.errors import NotFound, OwnerGone, WrongState
 from tenants.rights import Scope
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
+from tenants.statements import columns_of, listed, select_rows
 
 logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 6
 
+_PENDING_JOB = f"""SELECT {columns_of(Job)} FROM {Job._meta.db_table}
+    WHERE tenant_id = %(tenant)s AND id = %(id)s AND status IN {listed([JobStatus.PENDING])}"""
+
 
 def run_job(*, tenant_id: UUID, job_id: UUID) -> None:
     """Safe to call at any time and any number of times."""
     with tenant_scope(tenant_id):
-        job = _pending().filter(id=job_id).first()
+        job = next(iter(select_rows(Job, _PENDING_JOB, id=job_id)), None)
         if job is None:
             # Its worker is finishing, or died just after the commit.
             OwedJob.objects.filter(job=job_id, leased_until__lte=timezone.now()).delete()
@@ -102,13 +109,19 @@ def _learn(job: Job) -> bool:
     assert job.user_id is not None
     watch = Stopwatch()
     message_ids = [UUID(message_id) for message_id in job.payload["message_ids"]]
-    with watch.stage("index"):
-        warnings = index_messages(tenant_id=job.tenant_id, user_id=job.user_id, message_ids=message_ids)
     with watch.stage("extract"):
         reading = read_messages(job, message_ids)
+    with watch.stage("index"):
+        passages = draft_passages(tenant_id=job.tenant_id, owner_id=job.user_id, message_ids=message_ids)
+    # The embedder works without the GIL, so the two can share the time.
+    with ThreadPoolExecutor(1) as beside:
+        extracting = beside.submit(_extract, reading, watch)
+        with watch.stage("index"):
+            warnings = index_passages(passages).warnings if message_ids else []
+        extracting.result()
     actor = Actor(tenant_id=job.tenant_id, kind="key", name=job.actor_name, ceiling=job.ceiling)
     with changing(actor, job.user_id) as changes:
-        if not _pending().filter(id=job.id).exists():
+        if not select_rows(Job, _PENDING_JOB, id=job.id):
             return False
         if owner_opted_out(job.user_id):
             # A request to forget is still honoured.
@@ -121,8 +134,16 @@ def _learn(job: Job) -> bool:
         job.warnings, job.timings = [*warnings, *reading.extraction.warnings], watch.timings
         job.payload["extraction"] = reading.usage
         job.status, job.error, job.finished_at = JobStatus.COMPLETED, "", timezone.now()
-        job.save()
+        update_row(job)
     return True
+
+
+def _extract(reading: Reading, watch: Stopwatch) -> None:
+    try:
+        with watch.stage("extract"):
+            extract(reading)
+    finally:
+        connection.close()  # A custom extractor may have opened one for this thread.
 
 
 def _record_failure(job: Job, error: Exception) -> None:

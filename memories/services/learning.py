@@ -15,22 +15,32 @@ from memories.language.extraction import Batch, Candidate, Dropped, Extraction, 
 from memories.language.llm.extractor import LlmExtractor
 from memories.language.values import value_text
 from memories.llm import get_chat_model
-from memories.models import Job, MemoryRecord, Message, Role, Status, has_status
+from memories.models import Job, MemoryRecord, Message, Role, Session, Status, has_status
 from memories.services.changes import Changes
 from memories.services.forgetting import forget
+from memories.services.indexing import still_stored
 from memories.services.proposals import LIST_SUFFIX, propose
 from memories.services.reconciliation import MessageSpan, reconcile
 from memories.services.screening import held_for, is_redacted_away
+from tenants.models import EndUser
 from tenants.scope import tenant_scope
+from tenants.statements import columns_of, select_rows
 
 CONTEXT_MESSAGES = 6
 MOST_KNOWN_FACTS = 300
+
+_MESSAGES = f"SELECT {columns_of(Message)} FROM {Message._meta.db_table} WHERE tenant_id = %(tenant)s"
+# An erased person's words must not reach the extractor, which may be a remote model.
+_NEW = f"""{_MESSAGES} AND id = ANY(%(ids)s)
+    AND (SELECT erased_at FROM {EndUser._meta.db_table} WHERE id = %(user)s) IS NULL ORDER BY position"""
+_CONTEXT = f"{_MESSAGES} AND session_id = %(session)s AND position BETWEEN %(first)s AND %(last)s ORDER BY position"
 
 
 @dataclass
 class Reading:
     messages: list[Message] = field(default_factory=list)  # context first, as in the batch
     first_new: int = 0
+    known: tuple[KnownFact, ...] = ()
     extraction: Extraction = field(default_factory=Extraction)
 
     @property
@@ -59,22 +69,29 @@ def get_extractor() -> Extractor:
 
 
 def read_messages(job: Job, message_ids: list[UUID]) -> Reading:
+    """Loads all that `extract` needs."""
     with tenant_scope(job.tenant_id):
-        messages = Message.objects.select_related("session__namespace").order_by("position")
-        new = list(messages.filter(id__in=message_ids))
+        new = select_rows(Message, _NEW, ids=message_ids, user=job.user_id)
         if not any(message.role == Role.USER for message in new):
             return Reading()
+        session = Session.objects.select_related("namespace").filter(id=new[0].session_id).first()
+        if session is None:
+            return Reading()
         first = new[0].position
-        context = list(
-            messages.filter(session=new[0].session_id, position__range=(first - CONTEXT_MESSAGES, first - 1))
-        )
-        known = known_facts(job.user_id, new[0].namespace_id)
-    reading = Reading([*context, *new], first_new=len(context))
+        context = select_rows(Message, _CONTEXT, session=session.id, first=first - CONTEXT_MESSAGES, last=first - 1)
+        known = known_facts(job.user_id, session.namespace_id)
+    for message in (*context, *new):
+        message.session = session
+    return Reading([*context, *new], first_new=len(context), known=known)
+
+
+def extract(reading: Reading) -> None:
+    if not reading.messages:
+        return
     turns = tuple(Turn(m.role, blank_recalled(m.content), m.local_time, m.name) for m in reading.messages)
     extractor = get_extractor()
-    reading.extraction = extractor.extract(Batch(turns, reading.first_new, known))
+    reading.extraction = extractor.extract(Batch(turns, reading.first_new, reading.known))
     reading.extraction.extractor = reading.extraction.extractor or extractor.name
-    return reading
 
 
 def known_facts(user_id: UUID | None, namespace_id: UUID) -> tuple[KnownFact, ...]:
@@ -93,7 +110,7 @@ def known_facts(user_id: UUID | None, namespace_id: UUID) -> tuple[KnownFact, ..
 
 def apply_reading(changes: Changes, reading: Reading) -> list[dict[str, Any]]:
     """Settle the proposals in the order in which they were said. Returns the job's decisions."""
-    present = set(Message.objects.filter(id__in=[m.id for m in reading.messages]).values_list("id", flat=True))
+    present = still_stored(reading.messages)
     steps: list[tuple[Span, Candidate | Forget]] = []
     decisions = [_skipped(reading, dropped) for dropped in reading.extraction.dropped]
     proposals: list[Candidate | Forget] = [*reading.extraction.candidates, *reading.extraction.forgets]

@@ -15,15 +15,21 @@ from memories.retrieval.privacy import current_policy
 from memories.services.opting_out import lock_user_to_store
 from memories.services.owed import owe
 from memories.services.repeated_secrets import secrets_taken, without_secrets
+from memories.services.rows import insert_rows, update_row
 from memories.services.screening import REDACTED, screen_json, screen_text
 from memories.services.sessions import session_for_write
 from tenants.actors import Actor
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
+from tenants.statements import columns_of, listed, select_rows
 
 # A client puts these before whatever part of the conversation it sends.
 PROMPT_ROLES = (Role.SYSTEM, Role.DEVELOPER)
 MOST_REPEATED_SECRETS = 100
+
+_LAST_TURNS = f"""SELECT {columns_of(Message)} FROM {Message._meta.db_table}
+    WHERE tenant_id = %(tenant)s AND session_id = %(session)s AND role NOT IN {listed(PROMPT_ROLES)}
+    ORDER BY position DESC LIMIT %(count)s"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,19 +62,21 @@ def add_messages(
         session = session_for_write(
             actor=actor, user=user, session_id=session_id, namespace=namespace, agent_id=agent_id
         )
-        rows = Message.objects.bulk_create(_rows(session, _unseen(session, messages), run_id or ""))
+        rows = _rows(session, _unseen(session, messages), run_id or "")
+        insert_rows(rows)
         if rows:
             session.next_position += len(rows)
             session.last_active_at, session.closed_at = timezone.now(), None
-            session.save(update_fields=["next_position", "last_active_at", "closed_at"])
-        job = Job.objects.create(
+            update_row(session, ["next_position", "last_active_at", "closed_at"])
+        job = Job(
             user=user,
-            namespace=session.namespace,
+            namespace_id=session.namespace_id,
             kind=JobKind.MESSAGES,
             actor_name=actor.name,
             ceiling=actor.ceiling,
             payload={"message_ids": [str(row.id) for row in rows], "duplicates": len(messages) - len(rows)},
         )
+        insert_rows([job])
         audit(actor=actor, action="messages.added", target=job, count=len(rows))
         owe(job, wake_worker=wake_worker)
     return job
@@ -138,7 +146,7 @@ def _redact_repeated_secrets(rows: list[Message], messages: Sequence[IncomingMes
 def _last_messages(session: Session, count: int) -> list[Message]:
     if not session.next_position or not count:
         return []
-    return list(session.messages.exclude(role__in=PROMPT_ROLES).order_by("-position")[:count])[::-1]
+    return select_rows(Message, _LAST_TURNS, session=session.id, count=count)[::-1]
 
 
 def _resent(tail: list[Message], rows: list[Message]) -> list[Message]:

@@ -14,6 +14,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from memories.models import Job, OwedJob
+from memories.services.rows import insert_rows
+from tenants.prepared import run_prepared
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +27,7 @@ SWEEP_BATCH = 200
 
 def owe(job: Job, *, wake_worker: bool = True) -> None:
     wake_at = timezone.now() + (WAKE_AGAIN_AFTER if wake_worker else LEASE)
-    OwedJob.objects.create(job=job, tenant_id=job.tenant_id, wake_at=wake_at)
+    insert_rows([OwedJob(job=job, tenant_id=job.tenant_id, wake_at=wake_at)])
     if wake_worker:
         transaction.on_commit(lambda: wake(job.tenant_id, job.id))
 
@@ -86,8 +88,9 @@ def wait_until_settled(job_id: UUID, *, seconds: float) -> None:
     """Return when the job is no longer owed or the time is up, with no transaction open meanwhile."""
     deadline = time.monotonic() + seconds
     pause = 0.004
-    while OwedJob.objects.filter(job=job_id).exists() and (left := deadline - time.monotonic()) > 0:
-        if pause > 0.05:
+    owed = f"SELECT job_id FROM {OwedJob._meta.db_table} WHERE job_id = %s"
+    while run_prepared(owed, [job_id]).fetchone() and (left := deadline - time.monotonic()) > 0:
+        if pause > 0.01:
             connection.close()  # A long wait should not keep a pooled connection.
         time.sleep(min(pause, left))
-        pause = min(pause * 1.3, 0.25)
+        pause = min(pause * 1.05, 0.25)  # The answer is late by at most a twentieth of the wait.

@@ -6,10 +6,18 @@ from uuid import UUID
 from memories.models import EXPIRABLE, Conflict, ConflictType, Derivation, MemoryRecord
 from memories.services.changes import Changes
 from tenants.services.audit import audit
+from tenants.statements import columns_of, select_rows, select_values
 
 # Doubts about a record that stands, as against reasons why one is waiting.
 DOUBTS = (ConflictType.DEPENDANT, ConflictType.RECONFIRMATION, ConflictType.FEEDBACK)
 OBSOLETE = "obsolete"
+
+_CLOSE = f"""UPDATE {Conflict._meta.db_table} SET resolved_at = %(now)s, resolved_by = %(by)s, action = %(action)s
+    WHERE tenant_id = %(tenant)s AND memory_id = %(memory)s AND type = ANY(%(types)s) AND resolved_at IS NULL
+    RETURNING id"""
+_CHILDREN = f"""SELECT {columns_of(MemoryRecord, "child")} FROM {Derivation._meta.db_table} link
+    JOIN {MemoryRecord._meta.db_table} child ON child.id = link.child_id
+    WHERE link.tenant_id = %(tenant)s AND link.parent_id = ANY(%(parents)s)"""
 
 
 def open_conflict(
@@ -34,9 +42,8 @@ def open_conflict(
 def close_conflicts(
     changes: Changes, record: MemoryRecord, action: str = OBSOLETE, types: Collection[str] = ConflictType.values
 ) -> None:
-    Conflict.objects.filter(memory=record, type__in=types, resolved_at=None).update(
-        resolved_at=changes.now, resolved_by=changes.actor.name, action=action
-    )
+    values = {"now": changes.now, "by": changes.actor.name, "action": action, "types": [str(type) for type in types]}
+    select_values(_CLOSE, memory=record.id, **values)
 
 
 def flag_dependants(changes: Changes, changed: MemoryRecord, reason: str) -> None:
@@ -47,8 +54,8 @@ def flag_dependants(changes: Changes, changed: MemoryRecord, reason: str) -> Non
     seen: set[UUID | None] = {changed.id, changed.superseded_by_id}
     parents = [changed.id]
     while parents:
-        links = Derivation.objects.filter(parent__in=parents).select_related("child")
-        children = {link.child_id: link.child for link in links if link.child_id not in seen}
+        found = select_rows(MemoryRecord, _CHILDREN, parents=parents)
+        children = {child.id: child for child in found if child.id not in seen}
         for child in children.values():
             if child.status_at(changes.now) in EXPIRABLE:
                 open_conflict(changes, child, ConflictType.DEPENDANT, reason, existing=changed)

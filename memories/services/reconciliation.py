@@ -21,6 +21,7 @@ from memories.rules.belief import corroborated
 from memories.rules.reconcile import PERSONAL_DATA_REASONS, Decision, Outcome, Reason, Slot, decide
 from memories.services.changes import Changes
 from memories.services.queue import close_conflicts, open_conflict
+from memories.services.rows import SKIP_DUPLICATES, insert_rows
 from memories.services.slots import LoadedSlot, assign_seat, claim_of, live_mates, load_slot, periods_in_seat
 from memories.services.transitions import expire_overdue, make_room_in_history, take_seat
 from tenants.rights import trust
@@ -78,7 +79,7 @@ def reconcile(
 
 def link_spans(record: MemoryRecord, spans: Sequence[MessageSpan], relation: str) -> None:
     rows = [Evidence(user_id=record.user_id, memory=record, relation=relation, **span._asdict()) for span in spans]
-    Evidence.objects.bulk_create(rows, ignore_conflicts=True)
+    insert_rows(rows, SKIP_DUPLICATES)
 
 
 def _decide(changes: Changes, new: MemoryRecord, slot: Slot) -> Decision:
@@ -174,7 +175,7 @@ def _file_in_history(changes: Changes, new: MemoryRecord, decision: Decision) ->
 def _link_parents(changes: Changes, record: MemoryRecord, parents: Sequence[MemoryRecord]) -> None:
     parents = [parent for parent in parents if parent.id != record.id]
     links = [Derivation(user_id=record.user_id, child=record, parent=parent) for parent in parents]
-    Derivation.objects.bulk_create(links, ignore_conflicts=True)
+    insert_rows(links, SKIP_DUPLICATES)
     stale = next((parent for parent in parents if parent.status in (Status.SUPERSEDED, Status.REJECTED)), None)
     if stale and record.status in EXPIRABLE:
         open_conflict(changes, record, ConflictType.DEPENDANT, "parent_superseded", existing=stale)

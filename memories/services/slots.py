@@ -9,15 +9,35 @@ from django.db.models import F, Q, QuerySet
 
 from memories.digests import digest
 from memories.language.values import normal_entity, normal_key, normal_sentence, normal_value
-from memories.models import STANDING, Evidence, Fingerprint, KeyRule, MemoryRecord, MemoryScope, Relation, Status
+from memories.models import (
+    STANDING,
+    Evidence,
+    Fingerprint,
+    KeyRule,
+    MemoryRecord,
+    MemoryScope,
+    Message,
+    Relation,
+    Status,
+)
 from memories.rules.reconcile import Claim, Reason, Slot
+from memories.services.rows import SKIP_DUPLICATES, insert_rows
 from memories.services.screening import held_for
 from tenants.models import Namespace
 from tenants.rights import trust
+from tenants.statements import columns_of, listed, select_rows, select_values
 
 ENDED = (Status.SUPERSEDED, Status.EXPIRED, Status.DELETED)
 # Enough to place a late arrival, while a counter that changes every minute stays cheap to write.
 RECENT_HISTORY = 50
+
+_KEY_RULE = f"""SELECT multi FROM {KeyRule._meta.db_table}
+    WHERE tenant_id = %(tenant)s AND namespace_id = %(namespace)s AND digest = %(digest)s"""
+_HEARD_AT = f"""SELECT memory_id FROM {Evidence._meta.db_table} span
+    WHERE tenant_id = %(tenant)s AND memory_id = ANY(%(ids)s) AND relation IN {listed([Relation.SUPPORTS])}
+    AND (SELECT created_at FROM {Message._meta.db_table} WHERE id = span.message_id) = %(moment)s"""
+_LIVE = f"status IN {listed([*STANDING, Status.PENDING])}"
+_ENDED_IN_SEAT = f"seat = %(seat)s AND status IN {listed(ENDED)}"
 
 
 def comparable_value(record: MemoryRecord) -> str:
@@ -43,11 +63,9 @@ def fingerprint_of(record: MemoryRecord) -> str:
 def is_many_valued(namespace: Namespace, key: str, *, if_new: bool) -> bool:
     """The first write of a key settles this for its namespace."""
     key_digest = digest(normal_key(key))
-    rule = KeyRule.objects.filter(namespace=namespace, digest=key_digest).values_list("multi", flat=True)
-    if (multi := rule.first()) is not None:
-        return multi
-    KeyRule.objects.bulk_create([KeyRule(namespace=namespace, digest=key_digest, multi=if_new)], ignore_conflicts=True)
-    return rule.get()
+    while not (rules := select_values(_KEY_RULE, namespace=namespace.id, digest=key_digest)):
+        insert_rows([KeyRule(namespace=namespace, digest=key_digest, multi=if_new)], SKIP_DUPLICATES)
+    return bool(rules[0][0])
 
 
 def claim_of(record: MemoryRecord, also_said_at: tuple[datetime, ...] = ()) -> Claim:
@@ -76,10 +94,36 @@ def periods_in_seat(record: MemoryRecord) -> QuerySet[MemoryRecord]:
 
 def live_mates(record: MemoryRecord) -> list[MemoryRecord]:
     """The standing and pending records that this one could repeat or contradict."""
-    mates = slot_mates(record).filter(status__in=[*STANDING, Status.PENDING])
     if record.multi and not record.negated:
-        mates = mates.filter(Q(seat=record.seat) | Q(seat=digest(record.slot, "")))
-    return list(mates)
+        return _mates(record, f"{_LIVE} AND seat IN (%(seat)s, %(any_value)s)", any_value=digest(record.slot, ""))
+    return _mates(record, _LIVE)
+
+
+def overlapped_periods(record: MemoryRecord) -> list[MemoryRecord]:
+    """The ended periods of its seat that reach into its own."""
+    overlap = """valid_to > valid_from AND valid_to > %(start)s
+        AND valid_from < coalesce(%(end)s::timestamptz, 'infinity')"""
+    return _mates(record, f"{_ENDED_IN_SEAT} AND {overlap}", start=record.valid_from, end=record.valid_to)
+
+
+def _mates(record: MemoryRecord, condition: str, **values: object) -> list[MemoryRecord]:
+    """`slot_mates`, written out for the reads that every statement makes."""
+    sql = f"""SELECT {columns_of(MemoryRecord)} FROM {MemoryRecord._meta.db_table}
+        WHERE tenant_id = %(tenant)s AND {_same_owner(record)} AND namespace_id = %(namespace)s AND slot = %(slot)s
+        AND id <> %(id)s AND {condition}"""
+    place = {"user": record.user_id, "namespace": record.namespace_id, "slot": record.slot, "seat": record.seat}
+    return select_rows(MemoryRecord, sql, id=record.id, **place, **values)
+
+
+def _same_owner(record: MemoryRecord) -> str:
+    return "user_id = %(user)s" if record.user_id else "user_id IS NULL"
+
+
+def _last_removal(record: MemoryRecord) -> Fingerprint | None:
+    sql = f"""SELECT {columns_of(Fingerprint)} FROM {Fingerprint._meta.db_table}
+        WHERE tenant_id = %(tenant)s AND {_same_owner(record)} AND digest = %(digest)s
+        ORDER BY removed_at DESC LIMIT 1"""
+    return next(iter(select_rows(Fingerprint, sql, user=record.user_id, digest=fingerprint_of(record))), None)
 
 
 def find_clash(record: MemoryRecord, now: datetime) -> MemoryRecord | None:
@@ -101,14 +145,8 @@ class LoadedSlot:
 
 
 def load_slot(new: MemoryRecord, live: list[MemoryRecord], now: datetime) -> LoadedSlot:
-    history = slot_mates(new).filter(seat=new.seat, status__in=ENDED, merged=False).order_by("-last_confirmed_at")
-    ended = list(history[:RECENT_HISTORY])
-    removal = (
-        Fingerprint.objects.filter(user=new.user_id, digest=fingerprint_of(new))
-        .select_related("memory")
-        .order_by("removed_at")
-        .last()
-    )
+    ended = _mates(new, f"{_ENDED_IN_SEAT} AND NOT merged ORDER BY last_confirmed_at DESC LIMIT {RECENT_HISTORY}")
+    removal = _last_removal(new)
     clash = find_clash(new, now)
     others = [*live, *ended, *filter(None, [clash, removal.memory if removal else None])]
     records = {record.id: record for record in reversed(others)}
@@ -135,6 +173,6 @@ def load_slot(new: MemoryRecord, live: list[MemoryRecord], now: datetime) -> Loa
 def _heard_at_the_same_time(new: MemoryRecord, ids: list[UUID]) -> dict[UUID, tuple[datetime, ...]]:
     """The records that already rest on a message of this very moment: for them the statement is a replay."""
     heard: dict[UUID, tuple[datetime, ...]] = defaultdict(tuple)
-    spans = Evidence.objects.filter(memory__in=ids, relation=Relation.SUPPORTS, message__created_at=new.stated_at)
-    heard.update((memory_id, (new.stated_at,)) for memory_id in spans.values_list("memory", flat=True))
+    spans = select_values(_HEARD_AT, ids=ids, moment=new.stated_at) if ids else []
+    heard.update((memory_id, (new.stated_at,)) for (memory_id,) in spans)
     return heard

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memories.models import Conflict, ConflictType, Evidence, MemoryRecord, Status
 from memories.services.changes import Changes
 from memories.services.queue import close_conflicts, flag_dependants
-from memories.services.slots import ENDED, claim_of, periods_in_seat
+from memories.services.slots import claim_of, overlapped_periods
 
 
 def take_seat(
@@ -34,10 +34,7 @@ def take_seat(
 
 def make_room_in_history(changes: Changes, record: MemoryRecord) -> None:
     """End the earlier periods of a seat where this record's begins, so that `as_of` never finds two values."""
-    overlapping = periods_in_seat(record).filter(status__in=ENDED, valid_to__gt=record.valid_from)
-    if record.valid_to:
-        overlapping = overlapping.filter(valid_from__lt=record.valid_to)
-    for old in overlapping:
+    for old in overlapped_periods(record):
         old.valid_to = max(old.valid_from, record.valid_from)
         if old.status == Status.SUPERSEDED:
             old.superseded_by_id = record.id

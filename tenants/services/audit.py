@@ -2,11 +2,12 @@ from django.db import models
 
 from tenants.actors import Actor
 from tenants.models import AuditEvent, Namespace
+from tenants.statements import insert_row
 
 
 def audit(*, actor: Actor, action: str, target: models.Model, **details: str | int | bool) -> None:
     """Record a change inside the transaction that makes it. Details are codes, counts and ids, never content."""
-    AuditEvent.objects.create(
+    event = AuditEvent(
         action=action,
         actor_kind=actor.kind,
         actor_name=actor.name,
@@ -16,3 +17,4 @@ def audit(*, actor: Actor, action: str, target: models.Model, **details: str | i
         namespace_id=target.pk if isinstance(target, Namespace) else getattr(target, "namespace_id", None),
         details=details,
     )
+    insert_row(event)

@@ -8,27 +8,30 @@ from tenants.actors import Actor
 from tenants.errors import Forbidden, OwnerGone
 from tenants.models import EndUser, Tenant
 from tenants.scope import current_tenant_id
-from tenants.statements import columns_of, select_rows
+from tenants.statements import columns_of, select_rows, select_values
+
+_NAMED = f"""SELECT {columns_of(EndUser)} FROM {EndUser._meta.db_table}
+    WHERE tenant_id = %(tenant)s AND external_id = %(name)s"""
+_LOCK_NAMED = f"{_NAMED} FOR NO KEY UPDATE"
+_LOCK_UNERASED = f"""SELECT id FROM {EndUser._meta.db_table}
+    WHERE tenant_id = %(tenant)s AND id = %(owner)s AND erased_at IS NULL FOR NO KEY UPDATE"""
 
 
 def find_user(*, actor: Actor, user_id: str) -> EndUser | None:
     """For reads: a user who was never seen has nothing, which is no error."""
-    named = f"""SELECT {columns_of(EndUser)} FROM {EndUser._meta.db_table}
-        WHERE tenant_id = %(tenant)s AND external_id = %(name)s"""
-    user = next(iter(select_rows(EndUser, named, name=user_id)), None)
+    user = next(iter(select_rows(EndUser, _NAMED, name=user_id)), None)
     _require_own_user(actor, user)
     return user
 
 
 def lock_user(*, actor: Actor, user_id: str) -> EndUser:
     """For writes: the user, created on first use, and locked until the transaction ends."""
-    locked = EndUser.objects.filter(external_id=user_id).select_for_update(no_key=True)
-    user = locked.first()
-    _require_own_user(actor, user)
-    while user is None:
+    found = select_rows(EndUser, _LOCK_NAMED, name=user_id)
+    _require_own_user(actor, found[0] if found else None)
+    while not found:
         EndUser.objects.bulk_create([EndUser(external_id=user_id)], ignore_conflicts=True)
-        user = locked.first()
-    return user
+        found = select_rows(EndUser, _LOCK_NAMED, name=user_id)
+    return found[0]
 
 
 def lock_owner(owner_id: UUID | None) -> None:
@@ -39,7 +42,7 @@ def lock_owner(owner_id: UUID | None) -> None:
             cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [str(tenant_id)])
         exists = Tenant.objects.filter(id=tenant_id, erased_at=None).exists()
     else:
-        exists = bool(EndUser.objects.filter(id=owner_id, erased_at=None).select_for_update(no_key=True).values("id"))
+        exists = bool(select_values(_LOCK_UNERASED, owner=owner_id))
     if not exists:
         raise OwnerGone("The owner has been erased.")
 

@@ -12,7 +12,7 @@ from uuid import UUID
 
 from celery import current_app
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memories.language.echoes import Fact
@@ -56,10 +56,14 @@ def summary_memories() -> QuerySet[MemoryRecord]:
 
 def withhold_facts(*, owner_id: UUID | None, endings: Sequence[Ending]) -> None:
     """Shared knowledge, which has no owner, may have been repeated in anybody's session."""
+    if not endings:
+        return
+    # An open session with only extracts holds no summary text.
+    published = Q(closed_at__isnull=False) | Exists(summary_memories().filter(session=OuterRef("id")))
     sessions = Session.objects.filter(
-        Q(narrated__gt=0) | Q(summarised__gt=0), **({"user": owner_id} if owner_id else {})
+        Q(narrated__gt=0) | (Q(summarised__gt=0) & published), **({"user": owner_id} if owner_id else {})
     )
-    if not endings or not sessions.exists():
+    if not sessions.exists():
         return
     for record, fact, at, removed in endings:
         outlives = ~Q(expires_at__lte=at) if at else Q()

@@ -19,6 +19,7 @@ class Command(BaseCommand):
     def handle(self, **options: Any) -> None:
         require_safe_to_serve()
         warm_up()
+        sys.setswitchinterval(0.0005)  # By default the embedder would wait 5 ms for the GIL, twice for each text.
         # Celery warns root against pickled messages; only JSON is accepted here.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         worker_ready.connect(lambda **_: start_heartbeat(), weak=False)

@@ -7,7 +7,7 @@ from memories.models import MemoryRecord
 from memories.retrieval.request import SearchRequest
 from memories.retrieval.results import MemoryResult
 from memories.retrieval.search import search
-from memories.services.indexing import index_messages
+from memories.services.indexing import refresh_messages
 from memories.services.jobs import run_job
 from memories.services.messages import IncomingMessage, add_messages
 from memories.services.remembering import Statement, remember
@@ -43,7 +43,8 @@ class Store:
     def say(self, *messages, **where):
         """Store and index messages, learning nothing from them. Returns the warnings."""
         job = self._add(messages, where)
-        return index_messages(tenant_id=self.tenant_id, user_id=job.user_id, message_ids=job.payload["message_ids"])
+        ids = job.payload["message_ids"]
+        return refresh_messages(tenant_id=self.tenant_id, owner_id=job.user_id, message_ids=ids).warnings
 
     def converse(self, *messages, **where):
         job = self._add(messages, where)

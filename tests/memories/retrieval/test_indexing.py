@@ -9,7 +9,7 @@ from memories.models import IndexState, Message, SearchEntry
 from memories.providers.remote import RemoteEmbedder
 from memories.retrieval.vector_space import vector_space
 from memories.services.correction import correct_memory
-from memories.services.indexing import embed_missing, forget_entries, index_messages
+from memories.services.indexing import embed_missing, forget_entries, refresh_messages
 from memories.services.reindexing import reindex
 from memories.services.removal import delete_memory
 from tenants.errors import OwnerGone
@@ -155,7 +155,7 @@ def test_indexing_twice_changes_nothing(store, use_endpoint):
     store.say("The bees swarmed.")
     [(user_id, message_id, version)] = entries(store, "user", "message", "version")
     server.requests.clear()
-    index_messages(tenant_id=store.tenant_id, user_id=user_id, message_ids=[message_id])
+    refresh_messages(tenant_id=store.tenant_id, owner_id=user_id, message_ids=[message_id])
     assert (entries(store, "version"), server.requests) == ([version], [])
 
 
