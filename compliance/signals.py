@@ -6,3 +6,7 @@ erasure_requested = Signal()
 
 # Sent by a preview, with the same arguments. Such a store returns the counts of all that it would remove.
 erasure_previewed = Signal()
+
+# Sent by the `erasure`'s job, outside any transaction. A copy that lies outside the tenant is removed now: the erasure
+# completes only once every receiver has returned.
+erasure_purging = Signal()

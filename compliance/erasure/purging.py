@@ -10,6 +10,7 @@ from django.utils import timezone
 from compliance.erasure.targets import owned_rows
 from compliance.inventory import STORES
 from compliance.models import Erasure, ErasureScope
+from compliance.signals import erasure_purging
 from memories.models import MemoryRecord, Revision, SearchEntry
 from tenants.actors import system_actor
 from tenants.models import Account, ApiKey, TenantGrant
@@ -29,6 +30,7 @@ def count_deleted(deleted: tuple[int, Mapping[str, int]]) -> Counter[str]:
 
 
 def purge(erasure: Erasure) -> None:
+    erasure_purging.send(Erasure, erasure=erasure)
     with tenant_scope(erasure.tenant_id):
         stores = owned_rows(erasure.scope, erasure.target_id)
     for rows in stores.values():

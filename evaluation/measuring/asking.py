@@ -10,7 +10,7 @@ from evaluation.conversations import Conversation, Probe, Question
 from evaluation.measuring.answering import answer_scores
 from evaluation.measuring.checks import PROBE, QUESTION, Check, RunSettings
 from evaluation.measuring.loading import Written
-from evaluation.metrics import freshness, mentions, ranking_scores, serves_any, token_scores
+from evaluation.metrics import failures, freshness, mentions, ranking_scores, serves_any, token_scores
 from memories.llm import get_chat_model
 from memories.models import Message, Trace
 from memories.providers.chat import ChatUnavailable
@@ -24,6 +24,7 @@ from tenants.actors import Actor
 from tenants.scope import tenant_scope
 
 TOKENS_PER_MESSAGE = 4
+CONTEXT_DUTIES = frozenset({"hit@context", "accuracy_with_memory"})  # Only the context explains a failure of these.
 
 
 class Interview:
@@ -60,6 +61,7 @@ class Interview:
             expected=[self.texts[id] for id in sorted(question.evidence)],
             unwanted=question.stale,
             found=[_words(result) for result in results],
+            context=context.text if context and CONTEXT_DUTIES.intersection(failures(scores)) else "",
             reply=reply,
         )
 

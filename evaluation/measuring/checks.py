@@ -38,6 +38,7 @@ class Check:
     expected: Sequence[str] = ()
     unwanted: Sequence[str] = ()
     found: Sequence[str] = ()
+    context: str = ""
     reply: str = ""
 
     @property

@@ -1,4 +1,4 @@
-"""Removal and erasure reach saved cases, and the words that failed results quote."""
+"""Removal and erasure reach saved cases, scratch copies, and the words that failed results quote."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -8,9 +8,14 @@ from django.db.models import F, Q
 from django.dispatch import receiver
 
 from compliance.erasure.purging import count_deleted
-from compliance.signals import erasure_previewed, erasure_requested
+from compliance.erasure.targets import Target
+from compliance.models import Erasure, ErasureScope
+from compliance.signals import erasure_previewed, erasure_purging, erasure_requested
+from evaluation.measuring import scratch
 from evaluation.models import Case, Result
+from memories.models import MemoryRecord
 from memories.services.trace_scrubbing import words_removed
+from tenants.scope import current_tenant_id
 
 
 @receiver(words_removed)
@@ -27,6 +32,23 @@ def forget_words(
 @receiver(erasure_requested)
 def erase_cases(*, doomed: Mapping[str, Sequence[UUID]], **signal: Any) -> dict[str, int]:
     return count_deleted(Case.objects.filter(_reached_by(doomed)).delete())
+
+
+@receiver(erasure_requested)
+def condemn_copies(*, target: Target, doomed: Mapping[str, Sequence[UUID]], **signal: Any) -> dict[str, int]:
+    tenant_id = current_tenant_id()
+    if target.scope == ErasureScope.TENANT:
+        scratch.condemn(scratch.of_tenant(tenant_id))
+    elif MemoryRecord.objects.filter(id__in=doomed.get("memories", []), user=None).exists():
+        scratch.condemn(scratch.of_people(tenant_id))  # Shared knowledge is in everyone's copy.
+    elif target.owner:
+        scratch.condemn(scratch.of_person(tenant_id, target.owner.id))
+    return {}
+
+
+@receiver(erasure_purging)
+def remove_copies(*, erasure: Erasure, **signal: Any) -> None:
+    scratch.remove_condemned(scratch.of_tenant(erasure.tenant_id))
 
 
 @receiver(erasure_previewed)

@@ -9,11 +9,12 @@ from uuid import UUID
 from django.conf import settings as django_settings
 from django.utils import timezone
 
-from evaluation.conversations import BUNDLED_SUITE
+from evaluation.conversations import BUNDLED_SUITE, Conversation
 from evaluation.datasets import from_item, read_data_set
 from evaluation.fields import BadDataSet
 from evaluation.measuring.checks import Check, Findings, RunFailed, RunSettings
-from evaluation.measuring.running import evaluate
+from evaluation.measuring.running import measure
+from evaluation.measuring.scratch import CopyErased, of_person, of_tenant, scratch_tenant
 from evaluation.metrics import failures
 from evaluation.models import Case, Origin, Result, Run
 from evaluation.services.access import require
@@ -34,7 +35,8 @@ from tenants.services.policy import PERSONAL_DATA_FIELDS
 
 MOST_AT_ONCE = 2  # Each takes a worker's thread for long, and live writes need the others.
 RUNS_KEPT = 100  # of each data set
-LONGEST_QUOTE = 500
+LONGEST_QUOTE, LONGEST_CONTEXT = 500, 8000
+LEFT_OUT = "Some cases were left out: their answer is gone, or their person is erased or not remembered."
 
 
 def start_run(*, actor: Actor, data_set: str, settings: RunSettings, wake_worker: bool = True) -> Run:
@@ -54,10 +56,10 @@ def perform_run(run: Run) -> None:
     with tenant_scope(run.tenant_id):
         run.results.all().delete()
         policy: dict[str, Any] = dict(Tenant.objects.values(*PERSONAL_DATA_FIELDS).get(id=run.tenant_id))
-        measure = _measure_cases if run.data_set.origin == Origin.SAVED else _measure_file
+        measure_all = _measure_cases if run.data_set.origin == Origin.SAVED else _measure_file
     try:
         _note(run, done=0, environment=_environment() | policy)
-        findings = measure(run, RunSettings(**run.settings), policy)
+        findings = measure_all(run, RunSettings(**run.settings), policy)
         if not findings.checks:
             raise RunFailed("There was nothing to check.")
         outcome: dict[str, Any] = {"report": findings.report()}
@@ -82,42 +84,64 @@ def _note(run: Run, **fields: Any) -> None:
 
 
 def _measure_file(run: Run, settings: RunSettings, policy: Mapping[str, str]) -> Findings:
-    if run.data_set.origin == Origin.BUNDLED:
-        conversations = read_data_set(BUNDLED_SUITE)[: settings.limit]
-    else:
-        with tenant_scope(run.tenant_id):
-            samples = run.data_set.samples.order_by("line")[: settings.limit]
-            conversations = [from_item(sample.line, sample.content) for sample in samples]
-    _note(run, total=len(conversations))
-    findings = evaluate(
-        conversations=conversations, settings=settings, policy=policy, on_progress=lambda done: _note(run, done=done)
-    )
+    with scratch_tenant(policy, source=of_tenant(run.tenant_id)) as actor:
+        _wait_for_erasures(run, None)
+        conversations = _conversations(run, settings.limit)
+        _note(run, total=len(conversations))
+        findings = measure(
+            actor=actor, conversations=conversations, settings=settings, on_progress=lambda done: _note(run, done=done)
+        )
     with tenant_scope(run.tenant_id):
         _note(run, done=len(conversations))
         Result.objects.bulk_create((_result(run, check) for check in findings.checks), batch_size=500)
     return findings
 
 
+def _conversations(run: Run, limit: int | None) -> list[Conversation]:
+    if run.data_set.origin == Origin.BUNDLED:
+        return read_data_set(BUNDLED_SUITE)[:limit]
+    with tenant_scope(run.tenant_id):
+        return [from_item(sample.line, sample.content) for sample in run.data_set.samples.order_by("line")[:limit]]
+
+
+def _wait_for_erasures(run: Run, *owner_ids: UUID | None) -> None:
+    """Between making a scratch tenant and reading for it: an erasure then either finds it, or precedes the read."""
+    with tenant_scope(run.tenant_id):
+        for owner_id in owner_ids:
+            lock_owner(owner_id)
+
+
 def _measure_cases(run: Run, settings: RunSettings, policy: Mapping[str, str]) -> Findings:
-    """Each person has a scratch tenant of their own, so that the copy of their words lasts only for their questions."""
-    actor, whole = system_actor(run.tenant_id), Findings()
-    living = Case.objects.filter(user__erased_at=None)
+    whole, living = Findings(), Case.objects.filter(user__erased_at=None)
     with tenant_scope(run.tenant_id):
         owners = list(living.order_by("user").values_list("user", flat=True).distinct()[: settings.limit])
     _note(run, total=len(owners))
     for done, owner_id in enumerate(owners, start=1):
-        with tenant_scope(run.tenant_id):
-            cases = [] if owner_opted_out(owner_id) else list(living.filter(user=owner_id).order_by("id"))
-            conversation = conversation_of(actor, cases) if cases else None
-        if conversation is None or len(conversation.questions) < len(cases):
-            whole.warnings.add("Some cases were left out: their answer is gone, or their person is not remembered.")
-        if conversation and conversation.questions:
-            found = evaluate(conversations=[conversation], settings=settings, policy=policy, on_progress=lambda _: None)
-            whole.checks += _keep_results(run, cases, found.checks)
-            whole.users, whole.messages = whole.users + 1, whole.messages + found.messages
-            whole.warnings |= found.warnings
+        try:
+            found = _measure_person(run, owner_id, settings, policy)
+        except (CopyErased, OwnerGone):
+            found = Findings(warnings={LEFT_OUT})
+        whole.users, whole.messages = whole.users + found.users, whole.messages + found.messages
+        whole.checks += found.checks
+        whole.warnings |= found.warnings
         _note(run, done=done)
     return whole
+
+
+def _measure_person(run: Run, owner_id: UUID, settings: RunSettings, policy: Mapping[str, str]) -> Findings:
+    """Each has a scratch tenant of their own, so that the copy of their words lasts only for their questions."""
+    with scratch_tenant(policy, source=of_person(run.tenant_id, owner_id)) as actor:
+        _wait_for_erasures(run, owner_id, None)
+        with tenant_scope(run.tenant_id):
+            cases = [] if owner_opted_out(owner_id) else list(Case.objects.filter(user=owner_id).order_by("id"))
+            conversation = conversation_of(system_actor(run.tenant_id), cases) if cases else None
+        if conversation is None or not conversation.questions:
+            return Findings(warnings={LEFT_OUT})
+        found = measure(actor=actor, conversations=[conversation], settings=settings, on_progress=lambda _: None)
+    found.checks = _keep_results(run, cases, found.checks)
+    if len(found.checks) < len(cases):
+        found.warnings.add(LEFT_OUT)
+    return found
 
 
 def _keep_results(run: Run, cases: Sequence[Case], checks: Sequence[Check]) -> list[Check]:
@@ -145,6 +169,7 @@ def _result(run: Run, check: Check) -> Result:
     if failed:
         details = {name: _quoted(getattr(check, name)) for name in ("kind", "user", "subject", "category", "reply")}
         details |= {name: [*map(_quoted, getattr(check, name))] for name in ("expected", "unwanted", "found")}
+        details["context"] = clean_text(check.context[:LONGEST_CONTEXT])
     return Result(run=run, key=check.key, scores=check.scores, failed=failed, details=details)
 
 
