@@ -89,62 +89,6 @@ RESOLUTIONS: Labels = {
     "obsolete": _("Closed, because nothing was left to decide"),
 }
 
-AUDIT_ACTIONS: Labels = {
-    "memory.created": _("Remembered"),
-    "memory.corroborated": _("Heard again"),
-    "memory.held": _("Held for review"),
-    "memory.backfilled": _("Added to history"),
-    "memory.accepted": _("Accepted"),
-    "memory.confirmed": _("Confirmed"),
-    "memory.corrected": _("Corrected"),
-    "memory.superseded": _("Replaced by a later value"),
-    "memory.period_shortened": _("Found to have ended earlier"),
-    "memory.merged": _("Merged into a duplicate"),
-    "memory.absorbed": _("Took in a duplicate"),
-    "memory.pinned": _("Pinned"),
-    "memory.unpinned": _("Unpinned"),
-    "memory.archived": _("Archived"),
-    "memory.restored": _("Restored"),
-    "memory.expired": _("Expired"),
-    "memory.rejected": _("Rejected"),
-    "memory.deleted": _("Deleted"),
-    "memory.forgotten": _("Forgotten on request"),
-    "memory.dropped": _("Dropped"),
-    "memory.found_helpful": _("Reported as helpful"),
-    "memory.found_wrong": _("Reported as wrong"),
-    "memory.put_forward": _("Put forward for long-term memory"),
-    "memory.summarised": _("Summary written"),
-    "conflict.opened": _("Sent to review"),
-    "conflict.resolved": _("Review item resolved"),
-    "messages.added": _("Messages added"),
-    "messages.dropped": _("Old messages dropped"),
-    "session.closed": _("Session closed"),
-    "session.deleted": _("Session deleted"),
-    "state.put": _("Working state set"),
-    "state.deleted": _("Working state deleted"),
-    "job.retried": _("Job retried"),
-    "key.issued": _("Key issued"),
-    "key.revoked": _("Key revoked"),
-    "member.set": _("Member's access set"),
-    "member.removed": _("Member removed"),
-    "namespace.policy_set": _("Namespace policy changed"),
-    "tenant.created": _("Tenant created"),
-    "tenant.policy_set": _("Tenant policy changed"),
-    "erasure.requested": _("Erasure requested"),
-    "erasure.completed": _("Erasure completed"),
-    "export.requested": _("Export requested"),
-    "export.downloaded": _("Export downloaded"),
-    "import.requested": _("Import requested"),
-    "import.completed": _("Import completed"),
-    "memory.imported": _("Imported"),
-    "person.imported": _("Person imported"),
-    "session.imported": _("Session imported"),
-    "legal_hold.placed": _("Legal hold placed"),
-    "legal_hold.lifted": _("Legal hold lifted"),
-    "opt_out.set": _("“Do not remember” switched on"),
-    "opt_out.lifted": _("“Do not remember” switched off"),
-}
-
 
 def outcome_label(code: str) -> str:
     return _label(OUTCOMES, code)
@@ -156,10 +100,6 @@ def reason_label(code: str) -> str:
 
 def resolution_label(code: str) -> str:
     return _label(RESOLUTIONS, code)
-
-
-def action_label(code: str) -> str:
-    return _label(AUDIT_ACTIONS, code)
 
 
 def _label(labels: Labels, code: str) -> str:

@@ -8,10 +8,11 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from memories.admin.diffs import Piece
-from memories.admin.labels import action_label, reason_label, resolution_label
+from memories.admin.labels import reason_label, resolution_label
 from memories.admin.statements import excerpt, status_of
 from memories.language.values import value_text
 from memories.models import MemoryRecord
+from tenants.admin.audit_labels import action_label
 from tenants.admin.panels import link_to, stored_text
 
 TAGS = {"": "span", "added": "ins", "removed": "del", "quoted": "mark", "masked": "i"}

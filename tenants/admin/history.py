@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from tenants.actors import Actor
+from tenants.admin.audit_labels import action_label
 from tenants.admin.panels import Panel, page_of
 from tenants.models import AuditEvent
 
@@ -34,6 +35,11 @@ def _headers() -> list[str]:
 
 def _rows(events: Iterable[AuditEvent]) -> list[list[object]]:
     return [
-        [event.created_at, event.actor_name, event.action, ", ".join(f"{k}: {v}" for k, v in event.details.items())]
+        [
+            event.created_at,
+            event.actor_name,
+            action_label(event.action),
+            ", ".join(f"{k}: {v}" for k, v in event.details.items()),
+        ]
         for event in events
     ]
