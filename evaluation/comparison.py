@@ -10,7 +10,7 @@ from evaluation.metrics import COSTS, FAULTS, METRICS, Scores
 
 RESAMPLES = 2000
 FEWEST_PAIRS = 5  # With fewer, a bootstrap's interval says nothing.
-VERDICTS = ("better", "worse", "unclear")
+VERDICTS = ("better", "worse", "same", "unclear")
 
 Keyed = Iterable[tuple[str, Scores]]
 
@@ -55,7 +55,7 @@ def _means(pairs: np.ndarray) -> tuple[float, float]:
 def _difference(metric: str, pairs: np.ndarray) -> Difference:
     before, after = _means(pairs)
     low = high = None
-    verdict = "unclear"
+    verdict = "same" if np.array_equal(pairs[:, :2], pairs[:, 2:]) else "unclear"
     if len(pairs) >= FEWEST_PAIRS:
         random = np.random.default_rng(0)
         draws = (_means(pairs[random.integers(len(pairs), size=len(pairs))]) for _ in range(RESAMPLES))

@@ -14,6 +14,7 @@ from evaluation.fields import BadDataSet, Fields
 from tenants.rights import Source
 
 ROLES = ("user", "assistant", "system", "developer", "tool")
+ARRAY_ADVICE = " If the file is a JSON array, jq -c '.[]' converts it."
 WORDED = frozenset({"text", "name", "content", "entity", "value", "question", "answer", "stale", "never"})
 
 
@@ -61,7 +62,7 @@ def as_item(conversation: Conversation, *, screen: Callable[[str], str]) -> dict
 
 def from_item(line: int, item: Any) -> Conversation:
     if not isinstance(item, dict):
-        raise BadDataSet("this must be an object with user, messages and questions.")
+        raise BadDataSet(f"this must be an object with user, messages and questions.{ARRAY_ADVICE}")
     fields = Fields(item)
     user = fields.identifier("user")
     turns: dict[str, Turn] = {}
@@ -104,7 +105,8 @@ def _parse(line: str) -> Any:
         cause = f"{error.msg}, column {error.colno}"
     except (RecursionError, ValueError):
         cause = "it is nested too deeply, or a number is too long"
-    raise BadDataSet(f"this is not JSON ({cause}). Each line must be one whole object, in UTF-8.")
+    advice = ARRAY_ADVICE if line.startswith("[") else ""
+    raise BadDataSet(f"this is not JSON ({cause}). Each line must be one whole object, in UTF-8.{advice}")
 
 
 def _turn(message: Fields) -> Turn:

@@ -1,5 +1,6 @@
 """Reads the members of one object of a data set. Every complaint names the member's place."""
 
+import math
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -47,15 +48,15 @@ class Fields:
 
     def text(self, name: str) -> str:
         value = self.item.get(name)
-        if isinstance(value, bool) or not isinstance(value, str | int | float) or not clean_text(str(value)).strip():
+        if isinstance(value, bool | list) or not (text := self._worded(value, name)):
             raise self.fault(name, "must be a string that is not blank")
-        return clean_text(str(value))
+        return text
 
     def loose_text(self, name: str) -> str:
         """Public data sets give answers as strings, numbers and lists."""
         value = self.item.get(name)
-        parts = value if isinstance(value, list) else [] if value is None else [value]
-        return clean_text(", ".join(map(str, parts))).strip()
+        parts = value if isinstance(value, list) else [value]
+        return ", ".join(filter(None, (self._worded(part, name) for part in parts)))
 
     def phrases(self, name: str) -> tuple[str, ...]:
         places = {f"{name}[{at}]": each for at, each in enumerate(self._list(name))}
@@ -76,6 +77,14 @@ class Fields:
         except (AttributeError, ValueError):
             raise self.fault(name, f"is {value!r:.60}; write it in ISO 8601, such as 2026-03-02T10:00:00Z") from None
         return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+    def _worded(self, value: Any, name: str) -> str:
+        """Data frames write 12 as 12.0, which no message says."""
+        if isinstance(value, dict | list) or (isinstance(value, float) and not math.isfinite(value)):
+            raise self.fault(name, "must be a string or a finite number")
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        return "" if value is None else clean_text(str(value)).strip()
 
     def _list(self, name: str, required: bool = False) -> list[Any]:
         value = self.item.get(name)

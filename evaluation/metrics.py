@@ -32,6 +32,7 @@ DUTIES = frozenset(
     {"extraction_precision", "extraction_recall", "hit@5", "recall@10", "freshness", "consistency", "revocability"}
     | {"hit@context", "accuracy_with_memory"}
 )
+SENTENCE_ENDS = " .,;!?。"  # A label that was typed as "Leeds." means Leeds.
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def ranking_scores(ranking: Ranking, evidence: Collection[str]) -> dict[str, flo
 
 def mentions(text: str, phrase: str) -> bool:
     """Whatever the case and width. Port 80 is not in 8080, but Chinese has no spaces to mark a word's ends."""
-    phrase = _folded(phrase)
+    phrase = _folded(phrase).rstrip(SENTENCE_ENDS)
     start, end = (_same_kind(character) for character in (phrase[:1], phrase[-1:]))
     return bool(phrase and re.search(f"(?<!{start}){re.escape(phrase)}(?!{end})", _folded(text)))
 

@@ -54,3 +54,4 @@ def _failures(report: dict[str, Any]) -> Iterator[str]:
         yield f"\nFailed {', '.join(case['failed'])}: {case.get('subject', '')} ({case.get('user', '')})"
         for part in ("expected", "unwanted", "found"):
             yield from (f"  {part}: {' '.join(text.split())}" for text in case.get(part, []))
+        yield from (f"  {part}: {' '.join(case[part].split())}" for part in ("context", "reply") if case.get(part))

@@ -32,17 +32,21 @@ from tenants.admin.panels import Panel, link_to, page_of, stored_text
 from tenants.admin.site import site
 
 RUNS_SHOWN = 10
+DAILY = 24
 
 
 @admin.register(DataSet, site=site)
 class DataSetAdmin(EvaluationAdmin):
     menu = Menu(Section.ACTIVITY, 26, "dataset")
     list_display = fields = ("name", "origin", "created_at", "every_hours", "next_run_at")
-    actions_list = ("upload",)
+    actions_list = ("schedule_any", "upload")
     actions_detail = ("run", "schedule", "remove")
 
     def visible(self, actor: Actor) -> QuerySet[DataSet]:
         return visible_data_sets(actor)
+
+    def crumb(self, row: DataSet) -> str:
+        return row.title
 
     def panels(self, request: HttpRequest, row: DataSet) -> list[Panel]:
         runs = [
@@ -92,19 +96,29 @@ class DataSetAdmin(EvaluationAdmin):
     @action(description=_("Schedule"), permissions=["evaluate"], icon="schedule")
     def schedule(self, request: HttpRequest, object_id: str) -> HttpResponse:
         row = self.row_or_404(request, object_id)
+        initial = {"data_set": row.name, "every_hours": row.every_hours, **row.scheduled_settings}
+        return self._schedule_page(request, initial, cancel=self.url_of(row))
 
+    @action(description=_("Schedule"), permissions=["evaluate"], icon="schedule", url_path="new-schedule")
+    def schedule_any(self, request: HttpRequest) -> HttpResponse:
+        """A built-in data set has no page before its first use."""
+        return self._schedule_page(request, {"every_hours": DAILY}, cancel=self.url_of())
+
+    def _schedule_page(self, request: HttpRequest, initial: dict[str, Any], *, cancel: str) -> HttpResponse:
         def submit(values: dict[str, Any]) -> HttpResponse:
-            hours = values.pop("every_hours")
-            set_schedule(actor=actor_of(request), data_set=row.name, every_hours=hours, settings=RunSettings(**values))
+            name, hours = values.pop("data_set"), values.pop("every_hours")
+            row = set_schedule(
+                actor=actor_of(request), data_set=name, every_hours=hours, settings=RunSettings(**values)
+            )
             return saved(request, self.url_of(row))
 
         return form_page(
             request,
-            ScheduleForm(posted(request), initial={"every_hours": row.every_hours, **row.scheduled_settings}),
+            ScheduleForm(posted(request), initial=initial),
             title=_("Schedule"),
             note=_("The first run starts within a minute."),
             button=_("Save"),
-            cancel=self.url_of(row),
+            cancel=cancel,
             submit=submit,
         )
 

@@ -41,9 +41,9 @@ class RunForm(SettingsForm):
     field_order = ["data_set"]
 
 
-class ScheduleForm(SettingsForm):
+class ScheduleForm(RunForm):
     every_hours = _number(_("Hours between runs"), 1, MOST_HOURS, help_text=_("Leave it empty to end the schedule."))
-    field_order = ["every_hours"]
+    field_order = ["data_set", "every_hours"]
 
 
 class UploadForm(forms.Form):

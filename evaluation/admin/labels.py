@@ -4,9 +4,14 @@ from memories.retrieval.request import FAST, THOROUGH
 
 MODES = {FAST: _("Fast"), THOROUGH: _("Thorough")}
 LEVELS = {"storage": _("Storage"), "retrieval": _("Retrieval"), "end_to_end": _("End to end")}
-VERDICTS = {"better": (_("Better"), "success"), "worse": (_("Worse"), "danger"), "unclear": (_("Unclear"), "")}
+VERDICTS = {
+    "better": (_("Better"), "success"),
+    "worse": (_("Worse"), "danger"),
+    "same": (_("Same"), ""),
+    "unclear": (_("Unclear"), ""),
+}
 STATUS_COLOURS = {"pending": "warning", "completed": "success", "failed": "danger"}
-# By the part of a metric's name before any k.
+# By a metric's name, or else by the part of it before any k.
 MEANINGS = {
     "extraction_precision": _("Memories that state a labelled fact"),
     "extraction_recall": _("Labelled facts that became a memory"),
@@ -20,7 +25,8 @@ MEANINGS = {
     "revocability": _("Dependants that were flagged"),
     "false_alarms": _("Needless review items; lower is better"),
     "leaks": _("Probes that crossed a user or namespace; lower is better"),
-    "answer": _("Contexts that hold the answer word for word"),
+    "hit@context": _("Contexts that draw on any of the evidence"),
+    "answer@context": _("Contexts that hold the answer word for word"),
     "context_tokens": _("Tokens in a context"),
     "transcript_tokens": _("Tokens in the full transcript"),
     "token_ratio": _("A context's cost against the transcript's"),

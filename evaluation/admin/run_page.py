@@ -48,6 +48,7 @@ def describe_run(request: HttpRequest, run: Run) -> dict[str, Any]:
         ],
         "baselines": [(each, labels.MODES[each.settings["mode"]]) for each in baselines],
         "baseline": baseline,
+        "incomparable": baseline and not differences,
         "panels": _categories(run),
         "failed_metrics": sorted({name for names in failures.values_list("failed", flat=True) for name in names}),
         "only": only if only in METRICS else "",
@@ -59,7 +60,7 @@ def _row(run: Run, name: str, difference: Difference | None) -> dict[str, Any]:
     value = run.metrics[name]
     row = {
         "name": name,
-        "meaning": labels.MEANINGS[name.partition("@")[0]],
+        "meaning": labels.MEANINGS.get(name) or labels.MEANINGS[name.partition("@")[0]],
         "value": figure(name, value),
         "width": None if name in COSTS else percent(value),
         "tone": "rejected" if name in FAULTS else "corroborated",

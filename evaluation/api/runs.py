@@ -62,7 +62,9 @@ class FailedCaseSerializer(serializers.Serializer[Any]):
     case_id = serializers.UUIDField(allow_null=True)
     failed = serializers.ListField(child=serializers.CharField(), help_text="The metrics that it fell short on.")
     scores = serializers.DictField(child=serializers.FloatField())
-    details = JsonObjectField(help_text="`subject`, `expected`, `unwanted` and `found`. Empty after a removal.")
+    details = JsonObjectField(
+        help_text="`subject`, `expected`, `unwanted`, `found`, `context`, `reply`. Empty after a removal."
+    )
 
 
 class DifferenceSerializer(serializers.Serializer[Any]):

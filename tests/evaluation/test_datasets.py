@@ -53,6 +53,9 @@ def test_a_time_keeps_its_offset_and_one_without_is_utc(read):
         ('{"user": "bob", ', "not JSON"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         ("[]", "must be an object"),
+        ("[", "JSON array"),
+        (line("bob", question={"answer": float("nan")}), "answer must be a string or a finite number"),
+        (line("bob", question={"answer": {"city": "Leeds"}}), "answer must be a string"),
         ('{"user": "bob", "messages": {}}', "messages must be a list"),
         (line(), "'ada' is on line 1 too"),
         (line(None), "user must be a string"),
@@ -100,3 +103,8 @@ def test_every_label_survives_being_stored():
     for conversation in read_data_set(BUNDLED_SUITE):
         stored = json.loads(json.dumps(as_item(conversation, screen=str)))
         assert from_item(conversation.line, stored) == conversation
+
+
+def test_a_whole_number_from_a_data_frame_loses_its_point(read):
+    [conversation] = read(line(question={"answer": [12.0, 1.5], "stale": [8080.0, " Leeds "]}))
+    assert (conversation.questions[0].answer, conversation.questions[0].stale) == ("12, 1.5", ("8080", "Leeds"))

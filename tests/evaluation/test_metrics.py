@@ -95,3 +95,15 @@ def test_noise_and_too_few_pairs_give_no_verdict():
     assert (noise.low < 0 < noise.difference < noise.high, noise.verdict) == (True, "unclear")
     [few] = compare(baseline=scored("hit@5", [0, 0]), run=scored("hit@5", [1] * 9))
     assert (few.pairs, few.low, few.verdict) == (2, None, "unclear")
+
+
+def test_a_label_that_ends_like_a_sentence_is_still_found():
+    assert metrics.mentions("Leeds is home", "Leeds.")
+    assert metrics.mentions("住在杭州的", "杭州。")
+    assert not metrics.mentions("Leeds is home.", ".")
+
+
+def test_runs_that_agree_on_every_check_are_the_same_and_changes_that_cancel_are_not():
+    before = [("a", {"hit@5": 1.0}), ("b", {"hit@5": 0.0})]
+    swapped = [("a", {"hit@5": 0.0}), ("b", {"hit@5": 1.0})]
+    assert [compare(baseline=before, run=run)[0].verdict for run in (before, swapped)] == ["same", "unclear"]

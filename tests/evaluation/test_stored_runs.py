@@ -3,6 +3,7 @@ from zipfile import ZipFile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.html import escape
 
 from evaluation.models import Case, DataSet, Result, Run, Sample
 from evaluation.services.schedules import start_due_runs
@@ -118,3 +119,22 @@ def test_an_operator_uploads_runs_and_saves_a_case_and_a_viewer_only_looks(api, 
     assert len(stored(api, Case)) == 2
     assert "Parrots talk." in viewer.get(page_url(Run, "change", started.id)).text
     assert "hit@5 on mine" in viewer.get("/admin/").text
+
+
+def test_a_case_that_misses_the_context_shows_that_context(api):
+    api.post("evaluation/data-sets/?name=mine", jsonl(ADA))
+    done = api.post("evaluation/runs/", {"data_set": "mine", "wait": True})
+    [failure] = api.get(f"evaluation/runs/{done['id']}/failures/")["results"]
+    assert "Leeds" in failure["details"]["context"]
+    other = finished_run(api.tenant, name="other", text="Hello.")
+    with tenant_scope(api.tenant.id):
+        Run.objects.filter(id=other.id).update(data_set=DataSet.objects.get(name="mine"))
+    page = signed_in(new_operator(api.tenant)).get(page_url(Run, "change", done["id"]), {"baseline": other.id}).text
+    assert escape(failure["details"]["context"]) in page
+    assert "no check in common" in page
+
+
+def test_the_bundled_suite_can_be_scheduled_before_it_has_run(api):
+    form = {"data_set": "bundled", "every_hours": 12, "mode": "fast"}
+    assert signed_in(new_operator(api.tenant)).post(page_url(DataSet, "schedule_any"), form).status_code == 302
+    assert [(each.name, each.every_hours) for each in stored(api, DataSet)] == [("bundled", 12)]
