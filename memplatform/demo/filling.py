@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
+from evaluation.models import Case
+from evaluation.services.cases import save_case
 from memories.models import Job, JobStatus, MemoryRecord
 from memories.retrieval.context.building import build_context
 from memories.retrieval.context.request import ContextRequest
@@ -19,6 +21,7 @@ from memories.services.jobs import run_job
 from memories.services.messages import IncomingMessage, add_messages
 from memories.services.remembering import Statement, remember
 from memories.services.review import confirm_memory
+from memplatform.demo.operations import show_operations
 from tenants.actors import Actor, system_actor
 from tenants.errors import WrongState
 from tenants.models import AuditEvent, EndUser, Membership, Tenant
@@ -64,6 +67,7 @@ def fill_demo(*, tenant: Tenant) -> bool:
         player = _Player(actor, began, namespace=path.stem)
         for step in story["steps"]:
             getattr(player, step.pop("do"))(**step)
+    show_operations(actor)
     with tenant_scope(tenant.id):
         audit(actor=actor, action=FILLED, target=tenant)
     return True
@@ -118,6 +122,13 @@ class _Player:
     def search(self, *, user_id: str, queries: list[str]) -> None:
         for query in queries:
             search(actor=self._actor, request=SearchRequest(user_id=user_id, query=query, top_k=5, min_score=0.1))
+
+    def case(self, *, user_id: str, query: str, answer: str) -> None:
+        with tenant_scope(self._actor.tenant_id):
+            if Case.objects.filter(question=query).exists():
+                return
+        outcome = search(actor=self._actor, request=SearchRequest(user_id=user_id, query=query, top_k=5))
+        save_case(actor=self._actor, trace_id=outcome.trace_id, answer=answer)
 
     def context(self, **fields: Any) -> None:
         build_context(actor=self._actor, request=ContextRequest(**fields))

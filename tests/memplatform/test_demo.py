@@ -3,9 +3,15 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from compliance.models import Erasure, Export, Import
+from compliance.running import run_here
+from evaluation.models import Case, Run
 from memories.models import Conflict, ConflictType, Job, MemoryRecord, Message, Trace
 from memplatform.demo import filling
-from tenants.models import Membership
+from memplatform.demo.operations import show_operations
+from tenants.actors import system_actor
+from tenants.admin.audit_labels import ACTIONS
+from tenants.models import AuditEvent, Membership
 from tenants.scope import tenant_scope
 from tests.operators import new_operator
 
@@ -24,8 +30,15 @@ def test_the_demo_survives_an_interruption_fills_every_page_and_runs_once(tenant
         with pytest.raises(KeyboardInterrupt):
             filling.fill_demo(tenant=tenant)
     call_command("demo", tenant=tenant.slug, stdout=StringIO())
+    show_operations(system_actor(tenant.id))
+    assert counts(tenant, Import, Erasure, Export, Case, Run) == [1, 1, 1, 2, 1]
+    with tenant_scope(tenant.id):
+        run = Run.objects.get()
+    run_here(run)
+    assert run.metrics
 
     with tenant_scope(tenant.id):
+        assert {event.action for event in AuditEvent.objects.all()} <= set(ACTIONS)
         # A reconfirmation is raised only once a memory has been stored for a day.
         expected = set(ConflictType.values) - {ConflictType.RECONFIRMATION}
         assert set(Conflict.objects.filter(resolved_at=None).values_list("type", flat=True)) == expected
