@@ -20,7 +20,9 @@ def test_a_file_stays_chosen_between_its_preview_and_its_import(page, api):
     page.get_by_role("link", name="Imports").click()
     page.get_by_role("link", name="Import a file").click()
     file = {"name": "a.csv", "mimeType": "text/csv", "buffer": b"user_id,content\nana,Likes tea.\n"}
+    page.wait_for_function("() => document.querySelector('[type=file]')?.hasChangeListener")  # the theme's
     page.get_by_label("File", exact=True).set_input_files(file)
+    expect(page.get_by_label("Encoding")).to_have_value("")
     page.get_by_role("button", name="Preview").click()
     expect(page.locator("#preview")).to_contain_text("Likes tea.")
     page.get_by_role("button", name="Start the import").click()
