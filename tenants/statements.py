@@ -48,12 +48,12 @@ def insert_row(row: TenantRow) -> None:
     current_tenant_id()
     database, model = connections[DEFAULT_DB_ALIAS], type(row)
     values = [field.get_db_prep_save(field.pre_save(row, True), database) for field in model._meta.concrete_fields]
-    run_prepared(_insert_sql(model), values)
+    run_prepared(insert_sql(model), values)
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 @cache
-def _insert_sql(model: type[Model]) -> str:
+def insert_sql(model: type[Model]) -> str:
     columns = [f'"{field.column}"' for field in model._meta.concrete_fields]
     return f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
 

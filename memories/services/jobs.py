@@ -26,20 +26,19 @@ from tenants.errors import NotFound, OwnerGone, WrongState
 from tenants.rights import Scope
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
-from tenants.statements import columns_of, listed, select_rows
+from tenants.statements import columns_of, select_rows
 
 logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 6
 
-_PENDING_JOB = f"""SELECT {columns_of(Job)} FROM {Job._meta.db_table}
-    WHERE tenant_id = %(tenant)s AND id = %(id)s AND status IN {listed([JobStatus.PENDING])}"""
+_JOB = f"SELECT {columns_of(Job)} FROM {Job._meta.db_table} WHERE tenant_id = %(tenant)s AND id = %(id)s"
 
 
 def run_job(*, tenant_id: UUID, job_id: UUID) -> None:
     """Safe to call at any time and any number of times."""
     with tenant_scope(tenant_id):
-        job = next(iter(select_rows(Job, _PENDING_JOB, id=job_id)), None)
+        job = _pending_job(job_id)
         if job is None:
             # Its worker is finishing, or died just after the commit.
             OwedJob.objects.filter(job=job_id, leased_until__lte=timezone.now()).delete()
@@ -87,6 +86,11 @@ def _pending() -> QuerySet[Job]:
     return Job.objects.filter(status=JobStatus.PENDING)
 
 
+def _pending_job(job_id: UUID) -> Job | None:
+    # With the status in the statement, its plan would walk all pending jobs.
+    return next((job for job in select_rows(Job, _JOB, id=job_id) if job.status == JobStatus.PENDING), None)
+
+
 def _attempt(job: Job) -> None:
     # Counted first, so that a job which kills its worker does not do so for ever.
     with tenant_scope(job.tenant_id):
@@ -121,7 +125,7 @@ def _learn(job: Job) -> bool:
         extracting.result()
     actor = Actor(tenant_id=job.tenant_id, kind="key", name=job.actor_name, ceiling=job.ceiling)
     with changing(actor, job.user_id) as changes:
-        if not select_rows(Job, _PENDING_JOB, id=job.id):
+        if not _pending_job(job.id):
             return False
         if owner_opted_out(job.user_id):
             # A request to forget is still honoured.

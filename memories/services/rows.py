@@ -1,7 +1,6 @@
 """Prepared writes, for the rows of every message and statement. The ORM takes longer to build them than to run them."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -9,6 +8,7 @@ from django.db.models import Field, Model
 
 from tenants.prepared import run_prepared
 from tenants.scope import current_tenant_id
+from tenants.statements import insert_sql
 
 SKIP_DUPLICATES = "ON CONFLICT DO NOTHING"
 
@@ -19,7 +19,7 @@ def insert_rows(rows: Sequence[Model], on_conflict: str = "") -> None:
     if not rows:
         return
     model = type(rows[0])
-    sql = f"{_insert_sql(model)} {on_conflict}"
+    sql = f"{insert_sql(model)} {on_conflict}"
     first, *rest = (_values(row, model._meta.concrete_fields) for row in rows)
     cursor = run_prepared(sql, first)
     if rest:
@@ -41,12 +41,6 @@ def update_row(row: Model, names: Sequence[str] = ()) -> None:
     sql = f"UPDATE {row._meta.db_table} SET {changes} WHERE id = %s AND tenant_id = %s"
     if not run_prepared(sql, [*_values(row, fields), row.pk, current_tenant_id()]).rowcount:
         raise LookupError(f"{row} is not stored.")
-
-
-@cache
-def _insert_sql(model: type[Model]) -> str:
-    columns = [f'"{field.column}"' for field in model._meta.concrete_fields]
-    return f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
 
 
 def _values(row: Model, fields: Sequence["Field[Any, Any]"]) -> list[Any]:
