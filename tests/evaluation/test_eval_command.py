@@ -1,5 +1,5 @@
 import json
-from io import StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -66,3 +66,9 @@ def test_with_a_tenant_the_run_is_stored_and_compared(data_set, tenant):
     text = run(data_set, "--tenant", tenant.slug, "--baseline", first["id"], "--failures")
     assert "Against the baseline" in text
     assert "Failed hit@5, recall@10: What colour is the parrot?" in text
+
+
+def test_failures_in_chinese_can_be_printed_to_an_ascii_log(data_set):
+    log = TextIOWrapper(BytesIO(), encoding="ascii", write_through=True)
+    call_command("eval", data_set, "--failures", stdout=log, stderr=StringIO())
+    assert "过敏".encode("ascii", "backslashreplace") in log.buffer.getvalue()

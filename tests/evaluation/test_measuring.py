@@ -1,6 +1,7 @@
 """Each level passes on the product as it is, and fails when the product is broken."""
 
 import json
+from collections import defaultdict
 from dataclasses import replace
 from datetime import timedelta
 
@@ -71,7 +72,7 @@ def test_a_product_that_flags_nothing_and_forgets_its_filters_fails(monkeypatch)
     )
     monkeypatch.setattr("memories.services.removal.flag_dependants", lambda *_: None)
     monkeypatch.setattr("evaluation.measuring.loading.Statement", lambda **f: Statement(**f | {"source": None}))
-    monkeypatch.setattr("memories.retrieval.results.masks_of", lambda *_, **__: {})
+    monkeypatch.setattr("memories.retrieval.results.masks_of", lambda *_, **__: defaultdict(list))
     monkeypatch.setattr("memories.services.jobs.apply_reading", lambda *_: [])
     figures = measure(BOB, ADA)
     assert {name: figures[name] for name in DUTIES} == dict.fromkeys(DUTIES, 0)

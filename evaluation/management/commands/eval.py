@@ -63,7 +63,8 @@ class Command(BaseCommand):
             del report["failures"]
         metrics = report.pop("metrics")
         report |= {"mode": settings.mode, **metrics}
-        self.stdout.write(json.dumps(report) if options["json"] else as_text(report))
+        text, encoding = json.dumps(report) if options["json"] else as_text(report), self.stdout.encoding or "utf-8"
+        self.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))  # A CI log may be ASCII.
         if missed := missed_thresholds(metrics, least=dict(options["fail_under"]), most=dict(options["fail_over"])):
             raise CommandError(f"{'; '.join(missed)}.")
 
