@@ -54,6 +54,8 @@ def fit(
     room = draft.room
     draft.take_turns(int(room * HISTORY_SHARE))
     reserve = int(room * SUMMARY_SHARE) if summarise and draft.first_position else 0
+    # In a small budget no section's share holds a line, and the profile would crowd out what was asked for.
+    draft.take_items(draft.room - reserve, among=[max(items, key=_score)] if any(map(_score, items)) else [])
     for section, share in SHARES.items():
         draft.take_items(min(int(room * share), draft.room - reserve), section)
     draft.take_items(draft.room - reserve)
@@ -67,6 +69,10 @@ def fit(
         draft.take_items(draft.room, Section.SUMMARY)
     draft.take_items(draft.room)
     return draft.finish()
+
+
+def _score(item: Item) -> float:
+    return float(item.trace.get("score", 0))
 
 
 class _Draft:
@@ -100,9 +106,9 @@ class _Draft:
         self.items = [item for item in self.items if not item.said_in & self.verbatim]
         self.room = self.max_tokens - sum(group.tokens for group in self.groups) - self._text_tokens()
 
-    def take_items(self, allowance: int, section: Section | None = None) -> None:
+    def take_items(self, allowance: int, section: Section | None = None, among: Sequence[Item] | None = None) -> None:
         taken, opened = set(self.items), {item.section for item in self.items}
-        for item in self.offered:
+        for item in self.offered if among is None else among:
             if section not in (None, item.section) or item in taken or self._repeats(item):
                 continue
             cost = self._tokens_of(item)

@@ -220,3 +220,9 @@ def test_the_budget_and_tool_call_pairing_hold_under_every_strategy(api, actor):
                 awaited += [call["id"] for call in message.get("tool_calls", [])]
 
     holds()
+
+
+def test_what_was_asked_for_comes_before_the_profile_in_a_small_budget(api):
+    api.say("My daughter is called Imogen.", "I live in Bristol.", "I'm allergic to shellfish.")
+
+    assert "Imogen" in api.context("What is my daughter's name?", max_tokens=100)["text"]
