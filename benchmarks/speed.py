@@ -6,6 +6,7 @@ python -m benchmarks.speed --messages 600 6000 60000 --users 10000 --records 300
 import argparse
 from random import Random
 from typing import Any
+from uuid import uuid4
 
 from benchmarks.chatter import line, question
 from benchmarks.harness import (
@@ -21,13 +22,15 @@ from benchmarks.harness import (
 from tests.product import eventually
 
 WARM_UP_SEARCHES = 5
+SESSION = f"live-{uuid4()}"  # A kept database has closed that of the run before.
 
 
 def search(stack: Stack, user_id: str, chance: Random, timings: Timings) -> None:
     body = {"user_id": user_id, "query": question(chance)}
     with stack.timed(timings):
         reply = stack.post("search/", body)
-    if reply["warnings"] or not reply["results"]:
+    # A summary that is written in the background may still await its vector, which spares the search nothing.
+    if any(warning.startswith("Only keywords") for warning in reply["warnings"]) or not reply["results"]:
         raise RuntimeError(f"This was no full search: {reply['warnings'] or 'it found nothing'}")
 
 
@@ -57,7 +60,7 @@ def _wait_for(stack: Stack, job_id: str) -> None:
 
 def _turn(user_id: str, chance: Random) -> dict[str, Any]:
     messages = [{"role": role, "content": line(chance).text} for role in ("user", "assistant")]
-    return {"user_id": user_id, "session_id": "live", "messages": messages}
+    return {"user_id": user_id, "session_id": SESSION, "messages": messages}
 
 
 def main() -> None:
