@@ -22,7 +22,7 @@ from memories.ranking.places import Place, places, strongest_first
 from memories.ranking.ranker import calibrate, calibration_inputs, weigh
 from memories.ranking.reading import DEPTH, read_best
 from memories.ranking.signals import SHORTLIST
-from memories.ranking.weights import WEIGHTS_FILE, Weights
+from memories.ranking.weights import WEIGHTS_FILE, Weights, reading_weights
 
 RIDGE = 1.0
 MIN_SCORE = 0.3
@@ -178,27 +178,28 @@ def fit_folds(searches: Sequence[Search], *, without: Collection[str] = ()) -> l
     return [fit([search for search in searches if search.fold != fold], without=without) for fold in range(FOLDS)]
 
 
-def fit_cross_encoder(searches: Sequence[Search], folds: Sequence[Weights], readings: ReadingCache) -> float:
-    """Report thorough searches out of fold, and return the cross-encoder's weight beside a strength that counts 1."""
-    asked = [search for search in searches if search.kind == "question" and search.listed]
-    signals, leads = np.zeros((len(asked), DEPTH, 2)), []
+def fit_reading(searches: Sequence[Search], folds: Sequence[Weights], readings: ReadingCache) -> dict[str, float]:
+    """Report thorough searches out of fold, and return the cross-encoder's weights beside a strength that counts 1."""
+    asked = [search for search in searches if search.kind != "few_rows" and search.listed]
+    signals, leads = np.zeros((len(asked), DEPTH, 1 + len(reading_weights()))), []
     fixed, target = np.full(signals.shape[:2], -1e3), np.zeros(signals.shape[:2])
     for number, search in enumerate(asked):
         assert search.listed
         strength, results, relevant = order(search, folds[search.fold].signals)
-        leads.append(read_best(search.pool, search.listed, results, partial(readings.read, search)))
+        read = read_best(search.pool, search.listed, results, partial(readings.read, search))
+        leads.append(np.transpose([read[name] for name in reading_weights()]))
         for at, place in enumerate(results[:DEPTH]):
-            signals[number, at] = strength[place.scored] + place.penalty, leads[-1][place.scored]
-            fixed[number, at], target[number, at] = 0, relevant[at] / len(search.evidence)
+            signals[number, at] = strength[place.scored] + place.penalty, *leads[-1][place.scored]
+            fixed[number, at], target[number, at] = 0, relevant[at] / max(len(search.evidence), 1)
 
-    def weight(*, without_fold: int | None) -> float:
+    def fitted(*, without_fold: int | None) -> NDArray:
         kept = np.array([search.fold != without_fold for search in asked])
-        of_strength, of_lead = fit_softmax(signals[kept], fixed[kept], target[kept])
-        return round(float(of_lead / of_strength), 2)
+        weights = fit_softmax(signals[kept], fixed[kept], target[kept])
+        return (weights[1:] / weights[0]).round(2)
 
-    weights = [weight(without_fold=fold) for fold in range(FOLDS)]
-    report("thorough", asked, folds, [weights[s.fold] * lead for s, lead in zip(asked, leads, strict=True)])
-    return weight(without_fold=None)
+    of_fold = [fitted(without_fold=fold) for fold in range(FOLDS)]
+    report("thorough", asked, folds, [lead @ of_fold[s.fold] for s, lead in zip(asked, leads, strict=True)])
+    return dict(zip(reading_weights(), fitted(without_fold=None).tolist(), strict=True))
 
 
 def main() -> None:
@@ -207,7 +208,7 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the ranker's weights")
     parser.add_argument("--ablate", action="store_true", help="also refit without each group of signals")
     parser.add_argument("--memories", action="store_true", help="also score with the built-in extractor's memories")
-    parser.add_argument("--thorough", action="store_true", help="also fit the cross-encoder's weight (slow)")
+    parser.add_argument("--thorough", action="store_true", help="also fit the cross-encoder's weights (slow)")
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()), help="a folder for model outputs")
     options = parser.parse_args()
     embedder = load_embedder(EmbedderConfig())
@@ -225,7 +226,7 @@ def main() -> None:
         if vectors and options.thorough:
             reranker = load_reranker(model=DEFAULT_RERANKER, cache_dir=EmbedderConfig.cache_dir)
             readings = ReadingCache(reranker, options.cache / "memplatform-readings.sqlite")
-            fitted["cross_encoder"] = fit_cross_encoder(searches, folds, readings)
+            fitted["reading"] = fit_reading(searches, folds, readings)
         if vectors and options.memories:
             report("with memories", load(vectors, extract=True), folds)
         for group, names in ABLATIONS.items() if vectors and options.ablate else ():

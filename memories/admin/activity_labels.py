@@ -39,6 +39,7 @@ SIGNALS: Labels = {
     "names_something": _("Names something"),
     "overlap": _("Keywords and meaning overlap"),
     "cross_encoder": _("Read by the reranking model"),
+    "cross_encoder_session": _("Best reading in its session"),
     "answer_type": _("Right type of answer"),
     "length": _("Length"),
     "novelty": _("New words"),

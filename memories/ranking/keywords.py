@@ -17,6 +17,9 @@ _NEARBY_DECAY = 0.6
 _NEARBY_REACH = 3
 # Context costs many passes over each term's line, so only the query's most telling terms get it.
 _CONTEXT_TERMS = 12
+# A term's few holders may be close to the query by chance, so they are judged as if two usual rows held it too.
+_USUAL_HOLDERS = 2
+_MOST_CLOSENESS = 0.5
 
 
 def rarity(holders: NDArray, rows: int) -> NDArray[np.float32]:
@@ -49,6 +52,15 @@ class Keywords:
     def coverage(self, rows: NDArray[np.intp]) -> NDArray:
         """The share of the query, by rarity, that each of the rows holds."""
         return self._worth @ (self.counts[:, rows] > 0) / self._query_worth
+
+    def overlap(self, meaning: NDArray, rows: NDArray[np.intp]) -> NDArray:
+        """The part of `relative` that `meaning` already counts: that of terms whose rows are all close to the query.
+
+        A vector catches a query's topic and misses its details, so the keywords for the details are worth more.
+        """
+        above_usual = (meaning - meaning.mean()).astype(np.float32)
+        closeness = self._saturated @ above_usual / (self._saturated.sum(axis=1) + _USUAL_HOLDERS)
+        return (self._worth * np.clip(closeness / _MOST_CLOSENESS, 0, 1)) @ self._saturated[:, rows] / self._best
 
     def window_coverage(self, conversation: Conversation) -> NDArray:
         """The share of the query that a row holds together with, in a dialogue, the two before it and the one after."""

@@ -24,6 +24,7 @@ _WANTS = {
     Trait.TELLS_DURATION: re.compile(r"\bhow (?:long|many (?:years|months|weeks|days|hours))\b|多久|多长时间"),
     Trait.NAMES_SOMETHING: re.compile(r"\b(?:which|where|who|name|called|favou?rite)\b"),
 }
+_AND = re.compile(r"(?:['’]s)?\s*(?:(?:,\s*)?(?:and|or|&)|[、和与及或]|还是)\s*")
 _NAME_LIKE = re.compile(r"[\u4e00-\u9fff]+|[^\W\u4e00-\u9fff]+")
 
 
@@ -31,8 +32,8 @@ _NAME_LIKE = re.compile(r"[\u4e00-\u9fff]+|[^\W\u4e00-\u9fff]+")
 class Query:
     weights: dict[int, float]
     """Each hashed term, and how much it counts."""
-    speaker: int | None
-    """The first speaker that it names."""
+    speakers: list[int]
+    """The first speaker that it names, and those listed with that one."""
     speaker_terms: frozenset[int]
     wants: Trait
     periods: list[Period]
@@ -51,6 +52,7 @@ def read_query(text: str, *, speakers: Collection[int], today: date) -> Query:
     names = [name for name in _possible_names(focus) if term_hash(name) in speakers]
     # A speaker's name is mostly said by the others, so as a keyword it points the wrong way.
     frame = _FRAME.union(*map(terms, names))
+    subjects = _listed_with_first(names, focus)
     weights: dict[int, float] = {}
     for part, weight in ((terms(focus), 1.0), (terms(text)[::-1], _BACKGROUND_WEIGHT)):
         for term in part:
@@ -58,8 +60,8 @@ def read_query(text: str, *, speakers: Collection[int], today: date) -> Query:
                 weights.setdefault(term_hash(term), _FRAME_WEIGHT if term in frame else weight)
     return Query(
         weights=weights,
-        speaker=term_hash(names[0]) if names else None,
-        speaker_terms=frozenset(map(term_hash, terms(names[0])[-1:] if names else [])),
+        speakers=[term_hash(name) for name in subjects],
+        speaker_terms=frozenset(term_hash(term) for name in subjects for term in terms(name)[-1:]),
         wants=Trait(sum(trait for trait, pattern in _WANTS.items() if pattern.search(focus))),
         periods=periods(focus, today=today),
     )
@@ -76,6 +78,21 @@ def _focus(text: str) -> str:
         first -= 1
         count += len(terms(parts[first]))
     return " ".join(parts[first : last + 1])
+
+
+def _listed_with_first(names: list[str], text: str) -> list[str]:
+    """In "What did Ada and Bo see?" both are asked about. In "What did Ada tell Bo?" only Ada is."""
+    listed: list[str] = []
+    end = text.find(names[0]) if names else 0
+    for name in names:
+        if listed:
+            joined = _AND.match(text, end)
+            if not (joined and text.startswith(name, joined.end())):
+                break
+            end = joined.end()
+        listed.append(name)
+        end += len(name)
+    return listed
 
 
 def _possible_names(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from memories.ranking.pool import Candidates, Pool
 from memories.ranking.reading import Read, read_best
 from memories.ranking.signals import SHORTLIST, Shortlist, Signals, shortlist
 from memories.ranking.similarity import SimilarityScale
-from memories.ranking.weights import POLICY, Weights, cross_encoder_weight, fitted_weights
+from memories.ranking.weights import POLICY, Weights, fitted_weights, reading_weights
 
 # A little of each result's lag behind the best always shows in its score, so that a lower place has a lower score.
 _LAG_SHOWN = 0.05
@@ -61,8 +61,9 @@ def rank(
     strength = np.sum(list(parts.values()), axis=0)
     results = places(pool, listed, strength)
     if read:
-        parts["cross_encoder"] = cross_encoder_weight() * read_best(pool, listed, results, read)
-        strength += parts["cross_encoder"]
+        for name, values in read_best(pool, listed, results, read).items():
+            parts[name] = reading_weights()[name] * values
+            strength += parts[name]
         results = strongest_first(results, strength)
     hits = []
     for place, score in zip(results[:limit], calibrate(listed, strength, results, weights).tolist(), strict=False):

@@ -84,7 +84,7 @@ def shortlist(
     learned["all_keywords"] = evidence["coverage"] ** 2 * ~learned["only_asks"]
     learned["dated_event"] = learned["date"] * learned["tells_time"]
     if "meaning" in learned:
-        learned["overlap"] = learned["keywords"] * _standout(wide["meaning"])[rows]
+        learned["overlap"] = keywords.overlap(wide["meaning"], rows)
     learned |= _among_few_rows(learned, pool.size)
     if "meaning" in learned:
         evidence["meaning"] = learned["meaning"] - _CHANCE_MEANING * np.log10(np.clip(pool.size, 10, 1000))
@@ -109,11 +109,11 @@ def _meaning(pool: Pool, keywords: Keywords, vector: NDArray, scale: SimilarityS
 
 
 def _spoke(pool: Pool, query: Query, keywords: Keywords) -> NDArray:
-    """Rows by the speaker whom the query names, and rows by nobody in particular that name that speaker too."""
-    if query.speaker is None:
+    """Rows by a speaker whom the query is about, and rows by nobody in particular that name such a speaker."""
+    if not query.speakers:
         return np.zeros(pool.size, dtype=np.float32)
     mentions = keywords.counts[np.isin(keywords.terms, list(query.speaker_terms))].any(axis=0)
-    return np.where(pool["speaker"] == 0, mentions, pool["speaker"] == query.speaker).astype(np.float32)
+    return np.where(pool["speaker"] == 0, mentions, np.isin(pool["speaker"], query.speakers)).astype(np.float32)
 
 
 def _in_periods(days: NDArray, periods: Sequence[Period]) -> NDArray:

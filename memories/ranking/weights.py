@@ -27,6 +27,6 @@ def fitted_weights(*, with_vectors: bool) -> Weights:
 
 
 @cache
-def cross_encoder_weight() -> float:
+def reading_weights() -> dict[str, float]:
     """What a thorough search adds to a result's strength for each unit of the cross-encoder's log-odds."""
-    return json.loads(WEIGHTS_FILE.read_text())["cross_encoder"]
+    return json.loads(WEIGHTS_FILE.read_text())["reading"]

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta, timezone
 
+import numpy as np
 import pytest
 
 from memories.embedding import get_embedder
@@ -147,6 +148,51 @@ def test_a_question_about_a_speaker_finds_that_speakers_words(search, names):
     rows = [said("I live in Graz.", speaker=names[0]), said("I live in Porto.", speaker=names[1])]
     for row in rows:
         assert first(search(f"Where does {row['speaker']} live?", rows)) == row["text"]
+
+
+@pytest.mark.parametrize(
+    ("query", "asked_about"),
+    [
+        ("Where do Ada and Bo live?", {"Ada", "Bo"}),
+        ("Is Bo's or Ada's home larger?", {"Ada", "Bo"}),
+        ("Where did Ada tell Bo that she lives?", {"Ada"}),
+        ("Where does Ada live, and does Bo know?", {"Ada"}),
+        ("林小满和周岚住在哪里？", {"林小满", "周岚"}),
+        ("林小满告诉周岚她住在哪里？", {"林小满"}),
+    ],
+)
+def test_speakers_who_are_listed_together_are_all_asked_about(search, query, asked_about):
+    rows = [said(f"{name} lives in Graz.", speaker=name) for name in ("Ada", "Bo", "林小满", "周岚")]
+    hits = search(query, rows)
+    assert {row["speaker"] for row in rows if "speaker" in hits[row["text"]].signals} == asked_about
+
+
+def test_a_keyword_that_the_vector_misses_counts_for_more_than_one_that_it_catches():
+    rows = [("garden", [1, 0])] * 4 + [("Tuesday", [0, 1])] * 4 + [("other", [0, 1])] * 20
+    index = Index(
+        Entry(id=number, is_memory=True, analysis=analyse(text), time=NOW, vector=np.array(vector))
+        for number, (text, vector) in enumerate(rows)
+    )
+    hits = rank([Candidates(index)], query="garden Tuesday", vector=np.array([1, 0]), now=NOW, limit=30)
+    signals = {rows[hit.id][0]: hit.signals for hit in hits}
+    assert signals["garden"]["keywords"] == signals["Tuesday"]["keywords"]
+    assert signals["garden"]["overlap"] < signals["Tuesday"].get("overlap", 0) == 0
+
+
+def test_the_best_reading_lifts_its_own_dialogue_and_a_lone_memory_stands_for_itself():
+    turns = [("Ada", 1), ("Bo", 1), ("Ada", 2), ("Bo", 2)]
+    entries = [
+        Entry(id=at, is_memory=False, analysis=analyse("bees", speaker=name), time=NOW, session=session, position=at)
+        for at, (name, session) in enumerate(turns)
+    ]
+    index = Index([*entries, Entry(id=4, is_memory=True, analysis=analyse("bees"), time=NOW)])
+
+    def read(excerpts):
+        return [5.0 if excerpt.id in (0, 4) else -5.0 for excerpt in excerpts]
+
+    hits = rank([Candidates(index)], query="bees", vector=None, now=NOW, limit=5, read=read)
+    shares = {hit.id: hit.signals.get("cross_encoder_session", 0) for hit in hits}
+    assert shares[0] == shares[1] == shares[4] > shares[2] == shares[3] == 0
 
 
 def test_a_short_answer_is_found_through_the_question_before_it(search):
