@@ -156,7 +156,7 @@ def measure(search: Search, weights: Weights, lift: NDArray | float = 0) -> dict
     if search.kind == "unrelated":
         return {"unrelated silent": not passing.any()}
     if search.kind == "few_rows":
-        return {"few rows hit@1": relevant[:1].any()}
+        return {"few rows hit@1": bool(relevant[:1].any())}
     recall = {f"recall@{k}": relevant[:k].sum() / len(search.evidence) for k in (5, 10)}
     passes = {"hit passes": (relevant & passing)[:5].any()} if relevant[:5].any() else {}
     return {"hit@5": relevant[:5].any(), **recall, **passes}

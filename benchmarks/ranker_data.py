@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -147,7 +148,7 @@ def _entries(
 ) -> tuple[list[Entry], list[tuple[str, str]]]:
     turns = [Turn("user", m["text"], datetime.fromisoformat(m["time"]), m["name"] or "") for m in messages]
     sessions = list(dict.fromkeys(message["session"] for message in messages))
-    rows = [
+    rows: list[tuple[int, str, dict[str, Any]]] = [
         (place, turn.text[start:end], {"is_memory": False})
         for place, turn in enumerate(turns)
         for start, end in split_passages(turn.text)
