@@ -12,7 +12,7 @@ from django.urls import get_resolver
 from memories.embedding import warm_up
 from memories.providers.token_counting import token_counter
 from memories.retrieval.index_cache import watch_for_erasures
-from memories.retrieval.recall import warm_up_recall
+from memories.retrieval.warming import warm_up_recall
 from memplatform.heartbeat import worker_is_alive
 
 Handler = Callable[[HttpRequest], HttpResponseBase]

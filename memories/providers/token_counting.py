@@ -9,8 +9,6 @@ from tokenizers import Tokenizer
 Count = Callable[[str], int]
 
 BUNDLED = ("o200k_base", "cl100k_base")
-# The bundled encoder refuses longer texts. Counting in pieces can only overcount.
-_PIECE = 40_000
 
 
 @cache
@@ -20,10 +18,11 @@ def token_counter(name: str = "") -> Count:
         counters = [token_counter(each) for each in BUNDLED]
         return lambda text: max(count(text) for count in counters)
     if name in BUNDLED:
-        import bpe_openai  # Only a process that counts should pay for its tables.
+        # The package's `get_encoding` would copy the tables into Python, which takes a second and 100 MB.
+        from bpe_openai._bindings import tokenizer_for_encoding
 
-        encode = bpe_openai.get_encoding(name).encode_ordinary
-        return lambda text: sum(len(encode(text[at : at + _PIECE])) for at in range(0, len(text), _PIECE))
+        count = tokenizer_for_encoding(name).count
+        return lambda text: count(text.encode(errors="replace").decode())
     if not Path(name).is_file():
         raise ValueError(f"{name!r} is neither one of {', '.join(BUNDLED)} nor the path of a tokenizer.json.")
     return _from_file(name)

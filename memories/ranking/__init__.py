@@ -5,7 +5,7 @@ Reading: keep an `Index` of each owner's `Entry` rows, embed `query_to_embed(…
 """
 
 from memories.ranking.analysis import analyse, passage_to_embed
-from memories.ranking.entry import Entry
+from memories.ranking.entry import NO_ID, Batch, Entry
 from memories.ranking.index import Index
 from memories.ranking.pool import Candidates
 from memories.ranking.query import query_to_embed
@@ -14,6 +14,8 @@ from memories.ranking.reading import Excerpt, text_to_read
 from memories.ranking.similarity import SimilarityScale, measure_similarity_scale
 
 __all__ = [
+    "NO_ID",
+    "Batch",
     "Candidates",
     "Entry",
     "Excerpt",

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from memories.ranking.entry import NO_ID
 from memories.ranking.pool import Pool
-from memories.ranking.segment import NO_ID
 
 
 class Conversation:

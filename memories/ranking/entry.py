@@ -1,10 +1,14 @@
-"""One searchable row, as the caller hands it to an index."""
+"""Searchable rows, as the caller hands them to an index."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+NO_ID = np.iinfo(np.int64).min
 
 
 @dataclass(slots=True, kw_only=True)
@@ -36,3 +40,65 @@ class Entry:
     """The namespace's half-life, if it has one: age then counts for much more than it does by default."""
     labels: tuple[int, ...] = ()
     """The caller's own numbers to filter by (namespace, expiry, …): as many in every entry. See `Index.labels`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """Entries with distinct ids, as a column for each field. Thousands of `Entry` objects are slow to build."""
+
+    id: NDArray
+    is_memory: NDArray
+    analyses: bytes
+    """One after the other."""
+    analysis_bytes: NDArray
+    seconds: NDArray
+    """Since 1970."""
+    utc_offset: NDArray
+    """In seconds."""
+    has_vector: NDArray
+    vectors: NDArray
+    """Of the entries that have one."""
+    message: NDArray
+    session: NDArray
+    """Both are `NO_ID` for none."""
+    position: NDArray
+    voice: NDArray
+    """A passage's role or a memory's source, in ASCII."""
+    confidence: NDArray
+    importance: NDArray
+    half_life_days: NDArray
+    """0 for none."""
+    labels: NDArray
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry]) -> Self:
+        """Of entries with one id, the last counts."""
+        rows = list({entry.id: entry for entry in entries}.values())
+        return cls(
+            id=np.array([row.id for row in rows], dtype=np.int64),
+            is_memory=np.array([row.is_memory for row in rows], dtype=bool),
+            analyses=b"".join(row.analysis for row in rows),
+            analysis_bytes=np.array([len(row.analysis) for row in rows], dtype=np.int64),
+            seconds=np.array([row.time.timestamp() for row in rows]),
+            utc_offset=np.array([(row.time.utcoffset() or timedelta()).total_seconds() for row in rows]),
+            has_vector=np.array([row.vector is not None for row in rows], dtype=bool),
+            vectors=_stacked([row.vector for row in rows if row.vector is not None]),
+            message=np.array([NO_ID if row.message is None else row.message for row in rows], dtype=np.int64),
+            session=np.array([NO_ID if row.session is None else row.session for row in rows], dtype=np.int64),
+            position=np.array([row.position for row in rows]),
+            voice=np.array([row.source if row.is_memory else row.role for row in rows], dtype=np.bytes_),
+            confidence=np.array([row.confidence for row in rows]),
+            importance=np.array([row.importance for row in rows]),
+            half_life_days=np.array([row.half_life_days or 0 for row in rows]),
+            labels=np.array([row.labels for row in rows], dtype=np.int64, ndmin=2)[: len(rows)],
+        )
+
+
+def _stacked(vectors: Sequence[NDArray]) -> NDArray[np.float32]:
+    sizes = {len(vector) for vector in vectors}
+    if len(sizes) > 1:
+        raise ValueError(f"Vectors of different dimensions cannot share an index: {sorted(sizes)}.")
+    return np.array(vectors, dtype=np.float32).reshape(len(vectors), max(sizes, default=0))

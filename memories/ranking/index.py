@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memories.ranking.analysis import USAGE_MASK
-from memories.ranking.entry import Entry
+from memories.ranking.entry import Batch, Entry
 from memories.ranking.segment import Columns, Segment
 
 _MOST_DEAD_SHARE = 0.25
@@ -23,13 +23,13 @@ class Index:
     entries, which no mask can bring back.
     """
 
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
-        segment = Segment.build(_last_of_each_id(entries))
+    def __init__(self, entries: Iterable[Entry] | Batch = ()) -> None:
+        segment = Segment.build(_batch(entries))
         self._assemble([segment], [np.ones(len(segment), dtype=bool)])
 
-    def updated(self, *, upsert: Iterable[Entry] = (), remove: Iterable[int] = ()) -> "Index":
+    def updated(self, *, upsert: Iterable[Entry] | Batch = (), remove: Iterable[int] = ()) -> "Index":
         """A new snapshot without the ids in `remove`, and with `upsert` added or put in place of the same ids."""
-        added = Segment.build(_last_of_each_id(upsert))
+        added = Segment.build(_batch(upsert))
         if self.dimensions and added.vectors.shape[1] not in (0, self.dimensions):
             raise ValueError(f"This index holds vectors of {self.dimensions} dimensions, not {added.vectors.shape[1]}.")
         gone = np.concatenate([np.fromiter(remove, dtype=np.int64), added.columns["id"]])
@@ -119,8 +119,8 @@ class Index:
         self.order = order[self.alive[order]]
 
 
-def _last_of_each_id(entries: Iterable[Entry]) -> list[Entry]:
-    return list({entry.id: entry for entry in entries}.values())
+def _batch(entries: Iterable[Entry] | Batch) -> Batch:
+    return entries if isinstance(entries, Batch) else Batch.of(entries)
 
 
 def _compacted(segments: list[Segment], kept: list[NDArray]) -> tuple[list[Segment], list[NDArray]]:
@@ -136,5 +136,5 @@ def _compacted(segments: list[Segment], kept: list[NDArray]) -> tuple[list[Segme
             segment = Segment.merge([member for member, _ in group], [mask for _, mask in group])
             keep = np.ones(len(segment), dtype=bool)
         stack.append((segment, keep))
-    stack = stack or [(Segment.build([]), np.ones(0, dtype=bool))]
+    stack = stack or [(Segment.build(Batch.of([])), np.ones(0, dtype=bool))]
     return [segment for segment, _ in stack], [keep for _, keep in stack]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from memories.ranking.entry import NO_ID
 from memories.ranking.pool import Pool
-from memories.ranking.segment import NO_ID
 from memories.ranking.signals import Shortlist
 from memories.ranking.weights import SECOND_PLACE
 

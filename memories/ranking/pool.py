@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from memories.ranking.entry import NO_ID
 from memories.ranking.index import Index
-from memories.ranking.segment import NO_ID
 
 
 @dataclass(frozen=True)

@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memories.ranking.analysis import COUNT_MASK, HEADER_WORDS, USAGE_MASK, WORD
-from memories.ranking.entry import Entry
+from memories.ranking.entry import Batch
 
 Columns = dict[str, NDArray]
-NO_ID = np.iinfo(np.int64).min
 
 # How far an entry's origin puts it below a stated fact, from 0 to 1.
 STATED_DOUBT = 0.1
 _SOURCE_DOUBT = {"system": 0.0, "user": STATED_DOUBT, "tool": 0.3, "inferred": 0.7}
 _ROLE_DOUBT = {"user": STATED_DOUBT, "tool": 0.7}
 _MOST_DOUBT = 1.0
+_SECONDS_A_DAY = 86_400
+_FIRST_DAY_OF_1970 = date(1970, 1, 1).toordinal()
 
 
 @dataclass(frozen=True)
@@ -31,20 +32,20 @@ class Segment:
     """Zeros for a row that has none; no columns if no row has one."""
 
     @classmethod
-    def build(cls, entries: Sequence[Entry]) -> Self:
-        stream = np.frombuffer(b"".join([entry.analysis for entry in entries]), dtype=WORD)
-        sizes = np.array([len(entry.analysis) // WORD.itemsize for entry in entries], dtype=np.int64)
+    def build(cls, batch: Batch) -> Self:
+        stream = np.frombuffer(batch.analyses, dtype=WORD)
+        sizes = batch.analysis_bytes.astype(np.int64) // WORD.itemsize
         if (sizes < HEADER_WORDS).any():
             raise ValueError("An entry's analysis must come from analyse().")
         starts = np.cumsum(sizes) - sizes
         words = np.delete(stream, (starts[:, None] + np.arange(HEADER_WORDS)).ravel())
-        rows = np.repeat(np.arange(len(entries), dtype=np.int32), sizes - HEADER_WORDS)
-        columns = _columns(entries) | {
+        rows = np.repeat(np.arange(len(batch), dtype=np.int32), sizes - HEADER_WORDS)
+        columns = _columns(batch) | {
             "traits": stream[starts],
             "speaker": stream[starts + 1],
-            "length": np.bincount(rows, words & COUNT_MASK, len(entries)).astype(np.float32),
+            "length": np.bincount(rows, words & COUNT_MASK, len(batch)).astype(np.float32),
         }
-        return cls(columns, *_sorted_postings(words, rows), _stack([entry.vector for entry in entries]))
+        return cls(columns, *_sorted_postings(words, rows), _vector_for_each(batch))
 
     @classmethod
     def merge(cls, segments: Sequence["Segment"], kept: Sequence[NDArray[np.bool_]]) -> Self:
@@ -81,30 +82,28 @@ class Segment:
         return starts, self.words.searchsorted(terms | np.uint32(USAGE_MASK), side="right") - starts
 
 
-def _columns(entries: Sequence[Entry]) -> Columns:
-    seconds = np.array([entry.time.timestamp() for entry in entries], dtype=np.float64)
+def _columns(batch: Batch) -> Columns:
     return {
-        "id": np.array([entry.id for entry in entries], dtype=np.int64),
-        "is_memory": np.array([entry.is_memory for entry in entries], dtype=bool),
-        "has_vector": np.array([entry.vector is not None for entry in entries], dtype=bool),
-        "message": np.array([NO_ID if e.message is None else e.message for e in entries], dtype=np.int64),
-        "session": np.array([NO_ID if e.session is None else e.session for e in entries], dtype=np.int64),
-        "position": np.array([entry.position for entry in entries], dtype=np.int64),
-        "seconds": seconds,
-        "day": np.array([entry.time.toordinal() for entry in entries], dtype=np.int32),
-        "utc_offset": np.array([(e.time.utcoffset() or timedelta()).total_seconds() for e in entries], dtype=np.int32),
-        "doubt": np.array([_doubt(entry) for entry in entries], dtype=np.float32),
-        "confidence": np.array([entry.confidence for entry in entries], dtype=np.float32),
-        "importance": np.array([entry.importance for entry in entries], dtype=np.float32),
-        "half_life_days": np.array([entry.half_life_days or 0 for entry in entries], dtype=np.float32),
-        "labels": np.array([entry.labels for entry in entries], dtype=np.int64, ndmin=2)[: len(entries)],
+        "id": batch.id.astype(np.int64),
+        "is_memory": batch.is_memory.astype(bool),
+        "has_vector": batch.has_vector.astype(bool),
+        "message": batch.message.astype(np.int64),
+        "session": batch.session.astype(np.int64),
+        "position": batch.position.astype(np.int64),
+        "seconds": batch.seconds.astype(np.float64),
+        "day": ((batch.seconds + batch.utc_offset) // _SECONDS_A_DAY + _FIRST_DAY_OF_1970).astype(np.int32),
+        "utc_offset": batch.utc_offset.astype(np.int32),
+        "doubt": np.where(batch.is_memory, _doubt(batch.voice, _SOURCE_DOUBT), _doubt(batch.voice, _ROLE_DOUBT)),
+        "confidence": batch.confidence.astype(np.float32),
+        "importance": batch.importance.astype(np.float32),
+        "half_life_days": batch.half_life_days.astype(np.float32),
+        "labels": batch.labels.astype(np.int64),
     }
 
 
-def _doubt(entry: Entry) -> float:
-    if entry.is_memory:
-        return _SOURCE_DOUBT.get(entry.source, _MOST_DOUBT)
-    return _ROLE_DOUBT.get(entry.role, _MOST_DOUBT)
+def _doubt(voices: NDArray, doubts: dict[str, float]) -> NDArray[np.float32]:
+    named = [voices == voice.encode() for voice in doubts]
+    return np.select(named, list(doubts.values()), _MOST_DOUBT).astype(np.float32)
 
 
 def _sorted_postings(words: NDArray, rows: NDArray) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
@@ -113,10 +112,10 @@ def _sorted_postings(words: NDArray, rows: NDArray) -> tuple[NDArray[np.uint32],
     return (packed >> np.uint64(32)).astype(np.uint32), packed.astype(np.int32)
 
 
-def _stack(vectors: Sequence[NDArray | None]) -> NDArray[np.float32]:
-    sizes = {len(vector) for vector in vectors if vector is not None}
-    if len(sizes) > 1:
-        raise ValueError(f"Vectors of different dimensions cannot share an index: {sorted(sizes)}.")
-    blank = np.zeros(max(sizes, default=0), dtype=np.float32)
-    rows = [blank if vector is None else vector for vector in vectors]
-    return np.array(rows, dtype=np.float32).reshape(len(vectors), len(blank))
+def _vector_for_each(batch: Batch) -> NDArray[np.float32]:
+    if len(batch) and batch.has_vector.all():
+        return np.ascontiguousarray(batch.vectors, dtype=np.float32)
+    vectors = np.zeros((len(batch), batch.vectors.shape[1] if len(batch.vectors) else 0), dtype=np.float32)
+    if len(batch.vectors):
+        vectors[batch.has_vector] = batch.vectors
+    return vectors

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memories.ranking.conversation import Conversation
+from memories.ranking.entry import NO_ID
 from memories.ranking.keywords import Keywords
 from memories.ranking.links import Links
 from memories.ranking.periods import Period
 from memories.ranking.pool import Pool
 from memories.ranking.query import Query, read_query
-from memories.ranking.segment import NO_ID, STATED_DOUBT
+from memories.ranking.segment import STATED_DOUBT
 from memories.ranking.similarity import SimilarityScale
 from memories.ranking.traits import Trait
 

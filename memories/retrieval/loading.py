@@ -1,32 +1,59 @@
-"""Reads an owner's search entries from PostgreSQL into the form that ranking takes."""
+"""Reads an owner's search entries from PostgreSQL into the form that ranking takes.
 
-import struct
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, timezone
+The database packs them into a few strings of bytes, so that no Python object is built for an entry.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from enum import IntEnum
 from functools import cache
-from typing import Any
 from uuid import UUID
 
 import numpy as np
-import psycopg
-from django.db import connection
-from psycopg.rows import namedtuple_row
+from numpy.typing import NDArray
 
 from memories.models import SearchEntry, Status
 from memories.providers.embedder import Vectors
-from memories.ranking import Entry
-from tenants.scope import current_tenant_id
+from memories.ranking import NO_ID, Batch
+from tenants.statements import select_values
 
 NEVER = np.iinfo(np.int64).max
 ANY_SESSION = 0
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
-_HALFVEC_HEADER = 4
+_POSTGRES_EPOCH = (datetime(2000, 1, 1, tzinfo=UTC) - _UNIX_EPOCH) // _MICROSECOND
+_HALFVEC_HEADER_WORDS = 2
 # Looking a half up by its bytes is quicker than converting it.
 _HALF_FLOATS = np.arange(2**16, dtype=np.uint16).view(">f2").astype(np.float32)
-_HALVES_OF_TWO_IDS = struct.Struct(">qqqq")
+_VECTORS_PER_STEP = 512
+
+_KEPT = f"analysis <> '' AND status <> '{Status.PENDING}'"
+_USABLE = "model = %(model)s AND vector_dims(vector) = %(size)s"
+_FIELDS = {
+    "id": ("2>i8", "uuid_send(coalesce(memory_id, message_id))"),
+    "namespace": ("2>i8", "uuid_send(namespace_id)"),
+    "is_memory": ("?", "boolsend(memory_id IS NOT NULL)"),
+    "kept": ("?", f"boolsend({_KEPT})"),
+    "active": ("?", f"boolsend(status = '{Status.ACTIVE}')"),
+    "embedded": ("?", "boolsend(model <> '')"),
+    "has_vector": ("?", f"boolsend(coalesce({_USABLE}, false))"),
+    "start": (">i4", "int4send(start)"),
+    "end": (">i4", 'int4send("end")'),
+    "position": (">i4", "int4send(position)"),
+    "analysis_bytes": (">i4", "int4send(length(analysis))"),
+    "utc_offset_minutes": (">i2", "int2send(utc_offset_minutes)"),
+    "voice": ("S16", "textsend(rpad(voice, 16))"),
+    "session": (">i8", f"int8send(coalesce(session_key, '{NO_ID}'))"),
+    "evidence": (">i8", f"int8send(coalesce(evidence_key, '{NO_ID}'))"),
+    "confidence": (">f8", "float8send(coalesce(confidence, 0.8))"),
+    "importance": (">f8", "float8send(coalesce(importance, 0.5))"),
+    "said_at": (">i8", "timestamptz_send(said_at)"),
+    "valid_from": (">i8", "timestamptz_send(coalesce(valid_from, said_at))"),
+    "valid_to": (">i8", "timestamptz_send(coalesce(valid_to, 'infinity'))"),
+    "expires_at": (">i8", "timestamptz_send(coalesce(expires_at, 'infinity'))"),
+}
+_ROW = np.dtype([(name, layout) for name, (layout, _) in _FIELDS.items()])
 
 
 class Label(IntEnum):
@@ -44,11 +71,11 @@ class Label(IntEnum):
     EMBEDDED = 9  # by any model
 
 
-@dataclass
+@dataclass(frozen=True)
 class Changes:
-    entries: list[Entry] = field(default_factory=list)
-    removed: list[int] = field(default_factory=list)
-    half_lives: dict[int, int | None] = field(default_factory=dict)
+    entries: Batch
+    removed: list[int]
+    half_lives: dict[int, int | None]
     """Those that went into the entries, by namespace."""
 
 
@@ -64,63 +91,76 @@ def load_changes(
     *, owner_id: UUID | None, after: int, space: tuple[str, int], half_lives: Mapping[int, int | None]
 ) -> Changes:
     """The entries written since a version. Only vectors of this `space` (model and size) are read."""
-    rows = _fetch(owner_id, after, space)
-    vectors = iter(_unpack([row.vector for row in rows if row.vector], dimensions=space[1]))
-    changes = Changes()
-    for row in rows:
-        prefix, key, _, namespace = _HALVES_OF_TWO_IDS.unpack(row.ids)
-        vector = next(vectors) if row.vector else None
-        if not row.analysis or row.status == Status.PENDING:
-            changes.removed.append(key)
-            continue
-        entry = Entry(
-            id=key + row.start, is_memory=row.is_memory, analysis=row.analysis, time=row.said_at, vector=vector
-        )
-        if row.is_memory:
-            entry.message, entry.source = row.evidence_key, row.voice
-            entry.confidence, entry.importance = row.confidence, row.importance
-            entry.half_life_days = changes.half_lives[namespace] = half_lives.get(namespace)
-            reach = _reach_of_memory(row)
-        else:
-            entry.message, entry.session, entry.position, entry.role = key, row.session_key, row.position, row.voice
-            entry.time = row.said_at.astimezone(_zone(row.utc_offset_minutes))
-            reach = (ANY_SESSION, NEVER, microseconds(row.said_at), NEVER)
-        entry.labels = (key, prefix, row.start, row.end, namespace, *reach, row.embedded)
-        changes.entries.append(entry)
-    return changes
-
-
-def _reach_of_memory(row: Any) -> tuple[int, int, int, int]:
-    expiry = microseconds(row.expires_at) if row.expires_at else NEVER
-    return (
-        row.session_key or ANY_SESSION,
-        expiry if row.status == Status.ACTIVE else 0,
-        microseconds(row.valid_from),
-        min(expiry, microseconds(row.valid_to) if row.valid_to else NEVER),
+    [(packed, analyses, halfvecs)] = select_values(
+        _statement(shared=owner_id is None), owner=owner_id, after=after, model=space[0], size=space[1]
     )
-
-
-def _fetch(owner_id: UUID | None, after: int, space: tuple[str, int]) -> list[Any]:
-    # Django's cursors speak text only, and parsing vectors from text would take most of a first search.
-    sql = f"""
-        SELECT uuid_send(coalesce(memory_id, message_id)) || uuid_send(namespace_id) AS ids,
-            memory_id IS NOT NULL AS is_memory, start, "end", analysis, model <> '' AS embedded,
-            CASE WHEN model = %(model)s AND vector_dims(vector) = %(size)s THEN halfvec_send(vector) END AS vector,
-            voice, said_at, utc_offset_minutes, session_key, position,
-            evidence_key, status, confidence, importance, valid_from, valid_to, expires_at
-        FROM {SearchEntry._meta.db_table}
-        WHERE user_id {"= %(owner)s" if owner_id else "IS NULL"} AND tenant_id = %(tenant)s AND version > %(after)s"""
-    values = {"model": space[0], "size": space[1], "owner": owner_id, "tenant": current_tenant_id(), "after": after}
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection, row_factory=namedtuple_row) as cursor:
-        return cursor.execute(sql, values, binary=True).fetchall()
-
-
-def _unpack(halfvecs: Sequence[bytes], *, dimensions: int) -> Vectors:
-    skipped = _HALFVEC_HEADER // 2
-    halves = np.frombuffer(b"".join(halfvecs), dtype=np.uint16).reshape(len(halfvecs), skipped + dimensions)
-    return _HALF_FLOATS.take(halves, mode="wrap")[:, skipped:]
+    written = np.frombuffer(packed or b"", dtype=_ROW)
+    rows = written[written["kept"]]
+    is_memory, key, namespace = rows["is_memory"], rows["id"][:, 1], rows["namespace"][:, 1]
+    used = {each: half_lives.get(each) for each in np.unique(namespace[is_memory]).tolist()}
+    half_life_days = np.zeros(len(rows))
+    for each, days in used.items():
+        half_life_days[is_memory & (namespace == each)] = days or 0
+    entries = Batch(
+        id=key + rows["start"],
+        is_memory=is_memory,
+        analyses=analyses or b"",
+        analysis_bytes=rows["analysis_bytes"],
+        seconds=_since_1970(rows["said_at"]) / 1e6,
+        utc_offset=np.where(is_memory, 0, 60 * rows["utc_offset_minutes"].astype(np.int32)),
+        has_vector=rows["has_vector"],
+        vectors=_unpack(halfvecs or b"", dimensions=space[1]),
+        message=np.where(is_memory, rows["evidence"], key),
+        session=np.where(is_memory, NO_ID, rows["session"]),
+        position=np.where(is_memory, 0, rows["position"]),
+        voice=np.strings.rstrip(rows["voice"]),
+        confidence=rows["confidence"],
+        importance=rows["importance"],
+        half_life_days=half_life_days,
+        labels=_labels(rows),
+    )
+    return Changes(entries, written["id"][~written["kept"], 1].tolist(), used)
 
 
 @cache
-def _zone(minutes: int) -> timezone:
-    return timezone(timedelta(minutes=minutes))
+def _statement(*, shared: bool) -> str:
+    """The three aggregates meet the rows in the same order."""
+    row = " || ".join(sql for _, sql in _FIELDS.values())
+    return f"""SELECT string_agg({row}, ''), string_agg(analysis, '') FILTER (WHERE {_KEPT}),
+            string_agg(halfvec_send(vector), '') FILTER (WHERE {_KEPT} AND {_USABLE})
+        FROM {SearchEntry._meta.db_table}
+        WHERE user_id {"IS NULL" if shared else "= %(owner)s"} AND tenant_id = %(tenant)s AND version > %(after)s"""
+
+
+def _labels(rows: NDArray) -> NDArray[np.int64]:
+    is_memory, expiry = rows["is_memory"], _since_1970(rows["expires_at"])
+    labels = np.empty((len(rows), len(Label)), dtype=np.int64)
+    for label, values in {
+        Label.ROW: rows["id"][:, 1],
+        Label.ROW_PREFIX: rows["id"][:, 0],
+        Label.START: rows["start"],
+        Label.END: rows["end"],
+        Label.NAMESPACE: rows["namespace"][:, 1],
+        Label.ONLY_SESSION: np.where(is_memory & (rows["session"] != NO_ID), rows["session"], ANY_SESSION),
+        Label.CURRENT_UNTIL: np.where(is_memory & ~rows["active"], 0, expiry),
+        Label.HELD_FROM: _since_1970(rows["valid_from"]),
+        Label.HELD_UNTIL: np.minimum(expiry, _since_1970(rows["valid_to"])),
+        Label.EMBEDDED: rows["embedded"],
+    }.items():
+        labels[:, label] = values
+    return labels
+
+
+def _since_1970(times: NDArray) -> NDArray[np.int64]:
+    """Infinity becomes `NEVER`."""
+    return np.minimum(times, NEVER - _POSTGRES_EPOCH) + _POSTGRES_EPOCH
+
+
+def _unpack(halfvecs: bytes, *, dimensions: int) -> Vectors:
+    halves = np.frombuffer(halfvecs, dtype=np.uint16).reshape(-1, _HALFVEC_HEADER_WORDS + dimensions)
+    vectors = np.empty((len(halves), dimensions), dtype=np.float32)
+    # In steps, since numpy widens the places that it looks up to eight bytes each.
+    for start in range(0, len(halves), _VECTORS_PER_STEP):
+        step = slice(start, start + _VECTORS_PER_STEP)
+        _HALF_FLOATS.take(halves[step, _HALFVEC_HEADER_WORDS:], out=vectors[step], mode="wrap")
+    return vectors

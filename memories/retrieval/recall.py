@@ -1,7 +1,6 @@
 """Finds what answers a query: filter, then score, then read. It leaves the trace to its caller."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
@@ -9,11 +8,10 @@ from uuid import UUID
 import numpy as np
 from django.utils import timezone
 
-from memories.language.secrets import redact
 from memories.language.terms import terms
 from memories.providers.embedder import EmbedderUnavailable, Vectors
 from memories.providers.reranker import RerankerUnavailable
-from memories.ranking import Candidates, Entry, Hit, Index, analyse, query_to_embed, rank
+from memories.ranking import Candidates, Hit, query_to_embed, rank
 from memories.reranking import get_reranker
 from memories.retrieval.eligibility import Reach, find_reach
 from memories.retrieval.filters import parse_filters
@@ -75,15 +73,6 @@ def recall(*, actor: Actor, request: SearchRequest, stopwatch: Stopwatch) -> Rec
         warnings.append(f"{RANKED_AS_FAST} {error}")
         results = _best(actor, request, reach, question, stopwatch, None)
     return Recalled(results, warnings, query, reach.user_id, reach.namespace_ids)
-
-
-def warm_up_recall() -> None:
-    """Pay ahead for what a process's first search would have to load and measure."""
-    text, now = redact("Warm up. 预热。"), timezone.now()
-    index = Index([Entry(id=1, is_memory=True, analysis=analyse(text), time=now)])
-    rank([Candidates(index)], query=text, vector=None, now=now, limit=1)  # numpy imports parts of itself on first use
-    with suppress(EmbedderUnavailable):
-        vector_space()
 
 
 def _embed_query(
