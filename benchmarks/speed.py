@@ -82,18 +82,23 @@ def main() -> None:
         print(f"{machine_note()}\n\n{'':<30}{'messages':>9}{Timings.HEADING}")
         for count in sizes.messages:
             user_id = user_of(count)
+            report("search that loads the index", count, time_searches(stack, user_id, chance, 1))
             time_searches(stack, user_id, chance, WARM_UP_SEARCHES)
             report("search", count, time_searches(stack, user_id, chance, options.searches))
             after_write = time_searches(stack, user_id, chance, options.writes, after_write=True)
             report("search straight after a write", count, after_write)
             report("write acknowledgement", count, time_acknowledgements(stack, user_id, chance, options.writes))
         megabytes = stack.memory_megabytes()
-        for count in sizes.messages if options.restarts else ():
-            first = Timings()
-            for _ in range(options.restarts):
-                stack.restart()
-                search(stack, user_of(count), chance, first)
-            report("first search after a restart", count, first)
+        # A start loads the indexes of those who searched in the last minutes.
+        for count in sizes.messages:
+            time_searches(stack, user_of(count), chance, 1)
+        firsts = {count: Timings() for count in sizes.messages}
+        for _ in range(options.restarts):
+            stack.restart()
+            for count, timings in firsts.items():
+                search(stack, user_of(count), chance, timings)
+        for count, timings in firsts.items() if options.restarts else ():
+            report("first search after a restart", count, timings)
         print(f"\nThe whole stack held {megabytes:,.0f} MB after the searches and writes.\n{machine_note()}")
 
 

@@ -9,6 +9,8 @@ from tokenizers import Tokenizer
 Count = Callable[[str], int]
 
 BUNDLED = ("o200k_base", "cl100k_base")
+# The bundled encoder refuses longer texts. Counting in pieces can only overcount.
+_PIECE = 40_000
 
 
 @cache
@@ -18,11 +20,10 @@ def token_counter(name: str = "") -> Count:
         counters = [token_counter(each) for each in BUNDLED]
         return lambda text: max(count(text) for count in counters)
     if name in BUNDLED:
-        # The package's `get_encoding` would copy the tables into Python, which takes a second and 100 MB.
-        from bpe_openai._bindings import tokenizer_for_encoding
+        import bpe_openai  # Only a process that counts should pay for its tables.
 
-        count = tokenizer_for_encoding(name).count
-        return lambda text: count(text.encode(errors="replace").decode())
+        encode = bpe_openai.get_encoding(name).encode_ordinary
+        return lambda text: sum(len(encode(text[at : at + _PIECE])) for at in range(0, len(text), _PIECE))
     if not Path(name).is_file():
         raise ValueError(f"{name!r} is neither one of {', '.join(BUNDLED)} nor the path of a tokenizer.json.")
     return _from_file(name)

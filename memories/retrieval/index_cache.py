@@ -1,5 +1,6 @@
 """This process's copies of owners' indexes: bounded in bytes, free of text, and checked against the database on use."""
 
+import ctypes
 import threading
 import time
 from collections.abc import Mapping
@@ -23,6 +24,7 @@ IDLE_SECONDS = 240.0
 ERASURE_CHECK_SECONDS = 10.0
 # What the Python objects around a small index weigh.
 OVERHEAD_BYTES = 16_384
+LARGE_LOAD = 20_000
 
 Owner = tuple[UUID, UUID | None]
 
@@ -63,6 +65,8 @@ class IndexCache:
             ):
                 changes = load_changes(owner_id=state.user_id, after=0, space=space, half_lives=half_lives)
                 copy = _Copy(Index(changes.entries), state.epoch, state.version, space, changes.half_lives)
+                if len(changes.entries) > LARGE_LOAD:
+                    _return_freed_memory()
             elif copy.version < state.version:
                 changes = load_changes(owner_id=state.user_id, after=copy.version, space=space, half_lives=half_lives)
                 index = copy.index.updated(upsert=changes.entries, remove=changes.removed)
@@ -103,6 +107,12 @@ class IndexCache:
             self._timer = None
             if self._copies:
                 self._watch()
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what a load has freed for the thread that ran it, which is as much again as the index takes."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _weight(copy: _Copy) -> int:

@@ -1,13 +1,14 @@
 """Reads an owner's search entries from PostgreSQL into the form that ranking takes.
 
-The database packs them into a few strings of bytes, so that no Python object is built for an entry.
+Each comes as bytes that numpy reads as columns, since building objects would take most of a first search.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
 from functools import cache
+from itertools import compress
 from uuid import UUID
 
 import numpy as np
@@ -24,36 +25,34 @@ _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _POSTGRES_EPOCH = (datetime(2000, 1, 1, tzinfo=UTC) - _UNIX_EPOCH) // _MICROSECOND
 _HALFVEC_HEADER_WORDS = 2
-# Looking a half up by its bytes is quicker than converting it.
-_HALF_FLOATS = np.arange(2**16, dtype=np.uint16).view(">f2").astype(np.float32)
 _VECTORS_PER_STEP = 512
 
 _KEPT = f"analysis <> '' AND status <> '{Status.PENDING}'"
-_USABLE = "model = %(model)s AND vector_dims(vector) = %(size)s"
 _FIELDS = {
-    "id": ("2>i8", "uuid_send(coalesce(memory_id, message_id))"),
-    "namespace": ("2>i8", "uuid_send(namespace_id)"),
-    "is_memory": ("?", "boolsend(memory_id IS NOT NULL)"),
-    "kept": ("?", f"boolsend({_KEPT})"),
-    "active": ("?", f"boolsend(status = '{Status.ACTIVE}')"),
-    "embedded": ("?", "boolsend(model <> '')"),
-    "has_vector": ("?", f"boolsend(coalesce({_USABLE}, false))"),
-    "start": (">i4", "int4send(start)"),
-    "end": (">i4", 'int4send("end")'),
-    "position": (">i4", "int4send(position)"),
-    "analysis_bytes": (">i4", "int4send(length(analysis))"),
-    "utc_offset_minutes": (">i2", "int2send(utc_offset_minutes)"),
-    "voice": ("S16", "textsend(rpad(voice, 16))"),
-    "session": (">i8", f"int8send(coalesce(session_key, '{NO_ID}'))"),
-    "evidence": (">i8", f"int8send(coalesce(evidence_key, '{NO_ID}'))"),
-    "confidence": (">f8", "float8send(coalesce(confidence, 0.8))"),
-    "importance": (">f8", "float8send(coalesce(importance, 0.5))"),
-    "said_at": (">i8", "timestamptz_send(said_at)"),
-    "valid_from": (">i8", "timestamptz_send(coalesce(valid_from, said_at))"),
-    "valid_to": (">i8", "timestamptz_send(coalesce(valid_to, 'infinity'))"),
-    "expires_at": (">i8", "timestamptz_send(coalesce(expires_at, 'infinity'))"),
+    "id": ("2>i8", "coalesce(memory_id, message_id)"),
+    "namespace": ("2>i8", "namespace_id"),
+    "is_memory": ("?", "memory_id IS NOT NULL"),
+    "kept": ("?", _KEPT),
+    "active": ("?", f"status = '{Status.ACTIVE}'"),
+    "embedded": ("?", "model <> ''"),
+    "start": (">i4", "start"),
+    "end": (">i4", '"end"'),
+    "position": (">i4", "position"),
+    "utc_offset_minutes": (">i2", "utc_offset_minutes"),
+    "voice": ("S16", "voice::char(16)"),
+    "session": (">i8", f"coalesce(session_key, '{NO_ID}')"),
+    "evidence": (">i8", f"coalesce(evidence_key, '{NO_ID}')"),
+    "confidence": (">f8", "coalesce(confidence, 0.8)"),
+    "importance": (">f8", "coalesce(importance, 0.5)"),
+    "said_at": (">i8", "said_at"),
+    "valid_from": (">i8", "coalesce(valid_from, said_at)"),
+    "valid_to": (">i8", "coalesce(valid_to, 'infinity')"),
+    "expires_at": (">i8", "coalesce(expires_at, 'infinity')"),
 }
-_ROW = np.dtype([(name, layout) for name, (layout, _) in _FIELDS.items()])
+# A record's binary form: the count of its fields, then for each its type and size, and its value. None may be null.
+_RECORD = np.dtype(
+    [("", "V4"), *(part for name, (layout, _) in _FIELDS.items() for part in (("", "V8"), (name, layout)))]
+)
 
 
 class Label(IntEnum):
@@ -91,11 +90,11 @@ def load_changes(
     *, owner_id: UUID | None, after: int, space: tuple[str, int], half_lives: Mapping[int, int | None]
 ) -> Changes:
     """The entries written since a version. Only vectors of this `space` (model and size) are read."""
-    [(packed, analyses, halfvecs)] = select_values(
+    found = select_values(
         _statement(shared=owner_id is None), owner=owner_id, after=after, model=space[0], size=space[1]
     )
-    written = np.frombuffer(packed or b"", dtype=_ROW)
-    rows = written[written["kept"]]
+    written = np.frombuffer(b"".join([record for record, _, _ in found]), dtype=_RECORD)
+    rows, kept = written[written["kept"]], list(compress(found, written["kept"].tolist()))
     is_memory, key, namespace = rows["is_memory"], rows["id"][:, 1], rows["namespace"][:, 1]
     used = {each: half_lives.get(each) for each in np.unique(namespace[is_memory]).tolist()}
     half_life_days = np.zeros(len(rows))
@@ -104,12 +103,12 @@ def load_changes(
     entries = Batch(
         id=key + rows["start"],
         is_memory=is_memory,
-        analyses=analyses or b"",
-        analysis_bytes=rows["analysis_bytes"],
+        analyses=b"".join([analysis for _, analysis, _ in kept]),
+        analysis_bytes=np.array([len(analysis) for _, analysis, _ in kept]),
         seconds=_since_1970(rows["said_at"]) / 1e6,
         utc_offset=np.where(is_memory, 0, 60 * rows["utc_offset_minutes"].astype(np.int32)),
-        has_vector=rows["has_vector"],
-        vectors=_unpack(halfvecs or b"", dimensions=space[1]),
+        has_vector=np.array([vector is not None for _, _, vector in kept], dtype=bool),
+        vectors=_unpack([vector for _, _, vector in kept if vector], dimensions=space[1]),
         message=np.where(is_memory, rows["evidence"], key),
         session=np.where(is_memory, NO_ID, rows["session"]),
         position=np.where(is_memory, 0, rows["position"]),
@@ -124,10 +123,8 @@ def load_changes(
 
 @cache
 def _statement(*, shared: bool) -> str:
-    """The three aggregates meet the rows in the same order."""
-    row = " || ".join(sql for _, sql in _FIELDS.values())
-    return f"""SELECT string_agg({row}, ''), string_agg(analysis, '') FILTER (WHERE {_KEPT}),
-            string_agg(halfvec_send(vector), '') FILTER (WHERE {_KEPT} AND {_USABLE})
+    return f"""SELECT record_send(ROW({", ".join(sql for _, sql in _FIELDS.values())})), analysis,
+            CASE WHEN model = %(model)s AND vector_dims(vector) = %(size)s THEN halfvec_send(vector) END
         FROM {SearchEntry._meta.db_table}
         WHERE user_id {"IS NULL" if shared else "= %(owner)s"} AND tenant_id = %(tenant)s AND version > %(after)s"""
 
@@ -156,11 +153,10 @@ def _since_1970(times: NDArray) -> NDArray[np.int64]:
     return np.minimum(times, NEVER - _POSTGRES_EPOCH) + _POSTGRES_EPOCH
 
 
-def _unpack(halfvecs: bytes, *, dimensions: int) -> Vectors:
-    halves = np.frombuffer(halfvecs, dtype=np.uint16).reshape(-1, _HALFVEC_HEADER_WORDS + dimensions)
-    vectors = np.empty((len(halves), dimensions), dtype=np.float32)
-    # In steps, since numpy widens the places that it looks up to eight bytes each.
-    for start in range(0, len(halves), _VECTORS_PER_STEP):
-        step = slice(start, start + _VECTORS_PER_STEP)
-        _HALF_FLOATS.take(halves[step, _HALFVEC_HEADER_WORDS:], out=vectors[step], mode="wrap")
+def _unpack(halfvecs: Sequence[bytes], *, dimensions: int) -> Vectors:
+    vectors = np.empty((len(halfvecs), dimensions), dtype=np.float32)
+    for start in range(0, len(halfvecs), _VECTORS_PER_STEP):  # In steps, to spare a second copy of them all.
+        step = halfvecs[start : start + _VECTORS_PER_STEP]
+        halves = np.frombuffer(b"".join(step), dtype=">f2").reshape(len(step), _HALFVEC_HEADER_WORDS + dimensions)
+        vectors[start : start + len(step)] = halves[:, _HALFVEC_HEADER_WORDS:]
     return vectors

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import rjieba
-
 from memories.language.batch_cache import batch_cache
 from memories.language.chinese.dates import find_dates
 from memories.language.chinese.vocabulary import GRAMMAR, opening
@@ -63,6 +61,8 @@ def _stand_in(token: Token) -> str:
 
 @batch_cache
 def _tagged(text: str) -> tuple[Word, ...]:
+    import rjieba  # Its dictionary is loaded on import, and most processes never need it.
+
     found, start = [], 0
     for word, tag in rjieba.tag(text.encode(errors="replace").decode()):
         found.append(Word(word, "eng" if word[0] == "X" else tag, start))

@@ -3,7 +3,9 @@ import pytest
 from memories.models import IndexState
 from memories.retrieval import index_cache as module
 from memories.retrieval.index_cache import OVERHEAD_BYTES, IndexCache
+from memories.retrieval.warming import warm_up_recall
 from memories.services.removal import delete_memory
+from tenants.models import Tenant
 from tenants.services.namespaces import set_policy
 from tests.product import eventually
 
@@ -36,6 +38,21 @@ def test_an_index_is_loaded_once_and_then_follows_by_delta(store, loads):
     delete_memory(actor=store.actor, memory_id=memory.id)
     store.search("bees")
     assert loads == [3, 1, 1]
+
+
+def test_a_new_process_loads_the_indexes_of_those_who_just_searched(store, loads, monkeypatch):
+    store.say("One.", "Two.")
+    store.say("Not searched.", user_id="bo")
+    store.search("bees")
+    monkeypatch.setattr(Tenant, "in_service", lambda: Tenant.objects.filter(id=store.tenant_id))
+    module.index_cache.cache_clear()
+    loads.clear()
+
+    warm_up_recall()
+    loaded_ahead = list(loads)
+    store.search("bees")
+
+    assert loaded_ahead == loads == [2]
 
 
 def test_a_new_half_life_reaches_an_index_that_is_cached(store, loads):
