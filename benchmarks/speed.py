@@ -82,7 +82,7 @@ def main() -> None:
         print(f"{machine_note()}\n\n{'':<30}{'messages':>9}{Timings.HEADING}")
         for count in sizes.messages:
             user_id = user_of(count)
-            report("search that loads the index", count, time_searches(stack, user_id, chance, 1))
+            report("first search of this run", count, time_searches(stack, user_id, chance, 1))
             time_searches(stack, user_id, chance, WARM_UP_SEARCHES)
             report("search", count, time_searches(stack, user_id, chance, options.searches))
             after_write = time_searches(stack, user_id, chance, options.writes, after_write=True)
