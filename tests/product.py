@@ -44,7 +44,8 @@ def survivors(processes):
 class Product:
     """One data directory. `key` and `password` are what the first `up` printed."""
 
-    def __init__(self, data_dir, *, env=None):
+    def __init__(self, data_dir, *, env=None, command=COMMAND):
+        self.command = command
         self.data_dir = data_dir
         self.env = env or {}
         self.port = free_port()
@@ -54,7 +55,7 @@ class Product:
 
     def run(self, *arguments):
         """Any other command on the same data."""
-        command = [*COMMAND, "--data-dir", self.data_dir, *arguments]
+        command = [*self.command, "--data-dir", self.data_dir, *arguments]
         return subprocess.run(
             command, env=os.environ | self.env, capture_output=True, text=True, timeout=PATIENCE_SECONDS, check=False
         )
@@ -70,7 +71,7 @@ class Product:
         return httpx.Client(base_url=self.url, headers=headers, trust_env=False, timeout=90)
 
     def launch(self):
-        command = [*COMMAND, "up", "--data-dir", self.data_dir, "--port", str(self.port)]
+        command = [*self.command, "up", "--data-dir", self.data_dir, "--port", str(self.port)]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(command, env=os.environ | self.env, stdout=log, stderr=log, umask=0o077)
 
@@ -109,9 +110,9 @@ class Product:
 
 
 @contextmanager
-def temporary_product(*, name="data", env=None):
+def temporary_product(*, name="data", **options):
     with tempfile.TemporaryDirectory(prefix="memplatform-live-") as private:
-        product = Product(Path(private).resolve() / name, env=env)
+        product = Product(Path(private).resolve() / name, **options)
         try:
             yield product
         finally:
