@@ -1,4 +1,4 @@
-"""Middleware for browsers. All of it skips the API, where only a bearer key counts."""
+"""Middleware for browsers. All of it skips the API, where only a key counts."""
 
 from typing import Any
 
@@ -12,10 +12,12 @@ from django.middleware.locale import LocaleMiddleware
 from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 
+from memories.api.error_pages import is_for_api
+
 
 class BrowserOnly(MiddlewareMixin):
     def __call__(self, request: HttpRequest) -> Any:
-        if request.path_info.startswith("/api/"):
+        if is_for_api(request):
             return self.get_response(request)
         return super().__call__(request)
 

@@ -44,6 +44,7 @@ MEMPLATFORM_ERASURE_LEDGER = environment.text(
 MEMPLATFORM_EXPORT_HOURS = environment.number("MEMPLATFORM_EXPORT_HOURS", 24)
 MEMPLATFORM_WAIT_SECONDS = environment.number("MEMPLATFORM_WAIT_SECONDS", 60, minimum=0)
 MEMPLATFORM_WEB_THREADS = environment.number("MEMPLATFORM_WEB_THREADS", 100)
+MEMPLATFORM_WEBHOOK_PRIVATE_NETWORKS = environment.networks("MEMPLATFORM_WEBHOOK_PRIVATE_NETWORKS")
 MEMPLATFORM_WORKER_THREADS = environment.number("MEMPLATFORM_WORKER_THREADS", 4)
 
 # Secrets. The throwaway values serve tools that store nothing; the web server and the worker refuse them.
@@ -57,6 +58,7 @@ MEMPLATFORM_FINGERPRINT_KEY = _data_dir.secret("MEMPLATFORM_FINGERPRINT_KEY") or
 
 INSTALLED_APPS = [
     "memplatform",
+    "integrations",
     "evaluation",
     "compliance",
     "memories",

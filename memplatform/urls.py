@@ -11,6 +11,7 @@ urlpatterns = [
     path("api/v1/", include("evaluation.api.urls")),
     path("api/v1/", include("compliance.api.urls")),
     path("api/v1/", include("memories.api.urls")),
+    path("", include("integrations.urls")),
 ]
 
 handler400 = "memories.api.error_pages.bad_request"

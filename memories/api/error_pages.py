@@ -1,4 +1,4 @@
-"""Django's own error views, which answer with a problem document under /api/ and with a page elsewhere."""
+"""Django's own error views, which answer with a problem document on the API's paths and with a page elsewhere."""
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
@@ -6,9 +6,12 @@ from django.views import defaults
 
 from memories.api.problems import no_such_route, problem
 
+# Our own API, mem0's, and MCP.
+API_PATHS = ("/api/", "/v1/", "/v2/", "/v3/", "/mcp")
+
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if not _is_for_api(request):
+    if not is_for_api(request):
         return defaults.bad_request(request, exception)
     if isinstance(exception, DisallowedHost):
         return problem(400, "invalid", [("Host", "This server answers only to names in MEMPLATFORM_ALLOWED_HOSTS.")])
@@ -16,14 +19,14 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return no_such_route(request) if _is_for_api(request) else defaults.page_not_found(request, exception)
+    return no_such_route(request) if is_for_api(request) else defaults.page_not_found(request, exception)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if not _is_for_api(request):
+    if not is_for_api(request):
         return defaults.server_error(request)
     return problem(500, "server_error", [("", "The server failed. Its log has the cause.")])
 
 
-def _is_for_api(request: HttpRequest) -> bool:
-    return request.path_info.startswith("/api/")
+def is_for_api(request: HttpRequest) -> bool:
+    return request.path_info.startswith(API_PATHS)

@@ -85,6 +85,7 @@ _FIELDS = {
     "key": _Field(_text, F("key")),
     "session_id": _Field(_text, Coalesce("session__external_id", Value("")), F("session__external_id")),
     "agent_id": _Field(_text, F("agent_id"), F("session__agent_id")),
+    "run_id": _Field(_text, F("run_id"), F("run_id")),
     "confidence": _Field(_number, F("confidence"), ordered=True),
     "stated_at": _Field(_time, F("stated_at"), F("created_at"), ordered=True),
 }

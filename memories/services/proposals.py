@@ -21,6 +21,7 @@ def propose(actor: Actor, candidate: Candidate, message: Message, session: Sessi
         session=session,
         agent_id=session.agent_id,
         run_id=message.run_id,
+        metadata=message.metadata,
         content=screen_statement(candidate.content, candidate.key, candidate.value)[0],
         kind=candidate.kind,
         source=source,
