@@ -18,7 +18,7 @@ from memplatform.embedded.servers import database_is_embedded
 from memplatform.errors import StartupError
 from memplatform.signals import Interrupted, raise_on_stop_signals
 
-PACKAGES = ("memplatform", "evaluation", "compliance", "memories", "tenants")
+PACKAGES = ("memplatform", "evaluation", "webhooks", "compliance", "memories", "tenants")
 # These must see the schema as it is; every other command finds the embedded database migrated.
 SCHEMA_COMMANDS = {"backup", "dbshell", "inspectdb", "migrate", "restore", "showmigrations", "sqlmigrate"}
 DJANGO_DATA_COMMANDS = {"changepassword", "clearsessions", "createsuperuser", "dumpdata", "loaddata", "shell"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,13 @@ def text(name: str, default: str = "") -> str:
 
 def words(name: str) -> list[str]:
     return text(name).replace(",", " ").split()
+
+
+def networks(name: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(word) for word in words(name)]
+    except ValueError as error:
+        raise StartupError(f"{name} must list addresses or networks, such as 10.1.0.0/16: {error}.") from None
 
 
 def optional_number(name: str, *, minimum: int = 1) -> int | None:

@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "memplatform",
     "integrations",
     "evaluation",
+    "webhooks",
     "compliance",
     "memories",
     "tenants",
@@ -133,6 +134,8 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
         "compliance.drop_abandoned_imports": 3600,
         "evaluation.start_due_runs": 60,
         "evaluation.remove_scratch_tenants": 60,
+        "webhooks.start_senders": 2,
+        "webhooks.purge_old_deliveries": 3600,
     }.items()
 }
 

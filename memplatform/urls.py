@@ -9,6 +9,7 @@ urlpatterns = [
     path("admin/language/", set_language, name="set_language"),
     path("admin/", site.urls),
     path("api/v1/", include("evaluation.api.urls")),
+    path("api/v1/", include("webhooks.api.urls")),
     path("api/v1/", include("compliance.api.urls")),
     path("api/v1/", include("memories.api.urls")),
     path("", include("integrations.urls")),

@@ -5,10 +5,21 @@ from celery.contrib.testing.worker import start_worker
 from django.db import connections
 from hypothesis import HealthCheck, settings
 
+from tests.stubs.webhooks import network
 from tests.support import Api, new_tenant
+from webhooks.posting import new_transport
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sealed_webhooks():
+    """Whatever a test registers, and even if the address guard is broken, only a test's own receiver is reached."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("webhooks.addresses.look_up", network.look_up)
+        patch.setattr("webhooks.posting.new_transport", network.sealing(new_transport))
+        yield
 
 
 @pytest.fixture

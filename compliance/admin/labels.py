@@ -42,6 +42,9 @@ STORES: Labels = {
     "summary_lines": _("Summary lines"),
     "traces": _("Traces"),
     "vectors_and_keywords": _("Vectors and keywords"),
+    "webhook_deliveries": _("Webhook deliveries"),
+    "webhook_deliveries_owed": _("Waiting webhook deliveries"),
+    "webhooks": _("webhooks"),
 }
 
 IMPORT_OUTCOMES: Labels = {

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from uuid import UUID
 
+from django.dispatch import Signal
+
 from memories.models import EXPIRABLE, Conflict, ConflictType, Derivation, MemoryRecord
 from memories.services.changes import Changes
 from tenants.services.audit import audit
@@ -11,6 +13,9 @@ from tenants.statements import columns_of, select_rows, select_values
 # Doubts about a record that stands, as against reasons why one is waiting.
 DOUBTS = (ConflictType.DEPENDANT, ConflictType.RECONFIRMATION, ConflictType.FEEDBACK)
 OBSOLETE = "obsolete"
+
+# Sent inside the transaction, with the `ids` of the items that a change to their `record` closed, and the `action`.
+conflicts_closed = Signal()
 
 _CLOSE = f"""UPDATE {Conflict._meta.db_table} SET resolved_at = %(now)s, resolved_by = %(by)s, action = %(action)s
     WHERE tenant_id = %(tenant)s AND memory_id = %(memory)s AND type = ANY(%(types)s) AND resolved_at IS NULL
@@ -43,7 +48,8 @@ def close_conflicts(
     changes: Changes, record: MemoryRecord, action: str = OBSOLETE, types: Collection[str] = ConflictType.values
 ) -> None:
     values = {"now": changes.now, "by": changes.actor.name, "action": action, "types": [str(type) for type in types]}
-    select_values(_CLOSE, memory=record.id, **values)
+    if ids := [id for (id,) in select_values(_CLOSE, memory=record.id, **values)]:
+        conflicts_closed.send(Conflict, ids=ids, record=record, action=action)
 
 
 def flag_dependants(changes: Changes, changed: MemoryRecord, reason: str) -> None:

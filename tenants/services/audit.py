@@ -1,8 +1,12 @@
 from django.db import models
+from django.dispatch import Signal
 
 from tenants.actors import Actor
 from tenants.models import AuditEvent, Namespace
 from tenants.statements import insert_row
+
+# Sent inside the change's transaction, with the `event` and its `target`.
+audited = Signal()
 
 
 def audit(*, actor: Actor, action: str, target: models.Model, **details: str | int | bool) -> None:
@@ -18,3 +22,4 @@ def audit(*, actor: Actor, action: str, target: models.Model, **details: str | i
         details=details,
     )
     insert_row(event)
+    audited.send(AuditEvent, event=event, target=target)

@@ -7,7 +7,8 @@ from urllib.parse import urlencode
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from tests.evaluation.samples import data_set_file
-from tests.guards.world import MARKER, PLACE, USER
+from tests.guards.world import ITEM, MARKER, NAMESPACE, PLACE, USER
+from tests.stubs.webhooks import PUBLIC_URL
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,10 @@ ROUTES = [
     Route("PUT state/", "write", {**PLACE, "session_id": "new", "key": "step", "value": 1}),
     Route("GET state/{state}/", "read"),
     Route("DELETE state/{state}/", "write"),
+    Route("POST store/write/", "write", {"namespace": NAMESPACE, "writes": [{**ITEM, "value": {"text": "New."}}]}),
+    Route("POST store/get/", "read", {"namespace": NAMESPACE, **ITEM}, only_reads=True),
+    Route("POST store/search/", "read", {"namespace": NAMESPACE, "query": "Where?"}, only_reads=True),
+    Route("POST store/labels/", "read", {"namespace": NAMESPACE}, only_reads=True),
     Route("GET conflicts/", "read review", OF_USER),
     Route("GET conflicts/", "review"),
     Route("GET conflicts/{conflict}/", "read review"),
@@ -120,6 +125,13 @@ ROUTES = [
     Route("GET evaluation/runs/{run}/", "read", about="tenant"),
     Route("GET evaluation/runs/{run}/failures/", "read", about="tenant"),
     Route("GET evaluation/runs/{run}/compare/{run}/", "read", about="tenant"),
+    Route("GET webhooks/", "manage", about="tenant"),
+    Route("POST webhooks/", "manage", {"name": "new", "url": PUBLIC_URL}, about="tenant"),
+    Route("GET webhooks/{webhook}/", "manage", about="tenant"),
+    Route("PATCH webhooks/{webhook}/", "manage", {"enabled": False}, about="tenant"),
+    Route("DELETE webhooks/{webhook}/", "manage", about="tenant"),
+    Route("GET webhooks/{webhook}/deliveries/", "manage", about="tenant"),
+    Route("POST webhooks/{webhook}/test/", "manage", about="tenant"),
     Route("GET keys/", "manage", {"limit": 500}, about="tenant"),
     Route("POST keys/", "manage", {"name": "new", "scopes": ["manage"]}, about="tenant"),
     Route("DELETE keys/{key}/", "manage", about="tenant"),

@@ -17,7 +17,9 @@ from tenants.models import Account, ApiKey, AuditEvent, Membership, Namespace
 from tenants.scope import tenant_scope
 from tests.evaluation.samples import finished_run
 from tests.operators import fill, new_operator, page_url, signed_in
+from tests.stubs.webhooks import PUBLIC_URL
 from tests.support import Api, new_tenant
+from webhooks.models import Endpoint
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PAGES = site._registry
@@ -31,6 +33,7 @@ def ids_in(tenant):
 
 
 def fill_compliance(api, word):
+    api.post("webhooks/", {"name": word, "url": f"{PUBLIC_URL}?{word}"})
     api.post("erasures/", {"user_id": f"{word}-stranger", "wait": True}, status=200)
     api.post("exports/", {"user_id": f"{word}-person", "wait": True}, status=200)
     api.post("imports/?wait=true", f"user_id,content,{word}\n,It has no owner.,x\n".encode(), status=200)
@@ -144,9 +147,9 @@ def test_every_url_asks_a_stranger_to_sign_in(world):
 @pytest.mark.parametrize(
     ("role", "closed"),
     [
-        ("operator", {ApiKey, Membership, AuditEvent, Export, Erasure, Import}),
-        ("viewer", {ApiKey, Membership, AuditEvent, Export, Erasure, Import}),
-        ("compliance", {ApiKey, Membership, Import}),
+        ("operator", {ApiKey, Endpoint, Membership, AuditEvent, Export, Erasure, Import}),
+        ("viewer", {ApiKey, Endpoint, Membership, AuditEvent, Export, Erasure, Import}),
+        ("compliance", {ApiKey, Endpoint, Membership, Import}),
     ],
 )
 def test_a_role_opens_only_its_pages(role, closed):

@@ -12,10 +12,11 @@ from memories.api.urls import urlpatterns as memory_routes
 from tenants.actors import Actor
 from tenants.rights import Scope
 from tests.guards.routes import PUBLIC, ROUTES, Route
-from tests.guards.world import PLACE, build_world
+from tests.guards.world import PLACE, USER, build_world
 from tests.support import Api, new_tenant
+from webhooks.api.urls import urlpatterns as webhook_routes
 
-urlpatterns = [*evaluation_routes, *compliance_routes, *memory_routes]
+urlpatterns = [*evaluation_routes, *webhook_routes, *compliance_routes, *memory_routes]
 
 
 def each(routes):
@@ -131,7 +132,7 @@ def test_a_key_limited_to_another_namespace_is_kept_out(world, route):
 @each([route for route in ROUTES if route.about != "namespace" or route.writes])
 def test_a_key_bound_to_another_user_is_kept_out(world, route):
     outsider = world.api.with_key(user_id="someone else")
-    names_the_user = "user_id" in (route.data or {})
+    names_the_user = USER in str(route.data)
 
     assert_kept_out(route, outsider, world, may_be_forbidden=names_the_user or route.about != "user")
 

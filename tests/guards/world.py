@@ -10,12 +10,14 @@ from memories.services.summaries.extracting import store_extracts
 from tenants.models import AuditEvent
 from tenants.scope import tenant_scope
 from tests.evaluation.samples import finished_run
+from tests.stubs.webhooks import PUBLIC_URL
 from tests.support import Api, new_tenant
 
 MARKER = "zanzibar"
 USER = "ada@example.org"
 NAMESPACE = "private"
 PLACE = {"user_id": USER, "namespace": NAMESPACE}
+ITEM = {"labels": ["memories", USER, MARKER], "key": "trip"}
 
 
 @dataclass
@@ -41,6 +43,7 @@ def build_world():
     api = Api.root_of(new_tenant())
     namespace = api.post("namespaces/", {"name": NAMESPACE}, headers={"Idempotency-Key": MARKER})
     key = api.post("keys/", {"name": "spare", "scopes": ["read"]})
+    webhook = api.post("webhooks/", {"name": "all events", "url": PUBLIC_URL})
     job = api.say(f"I live in {MARKER.title()}.", session_id=f"chat-{MARKER}", **PLACE)
 
     gateway = {"entity": "gateway", "key": "host", **PLACE}
@@ -53,6 +56,7 @@ def build_world():
     archived = api.remember(f"Once visited {MARKER}.", **PLACE)["memory"]
     api.post(f"memories/{archived['id']}/archive/")
     state = api.call("PUT", "state/", {**PLACE, "session_id": f"chat-{MARKER}", "key": "city", "value": MARKER})
+    api.post("store/write/", {"namespace": NAMESPACE, "writes": [{**ITEM, "value": {"place": MARKER}}]})
     erasure = api.post("erasures/", {"user_id": "someone who left", "wait": True})
     api.call("PUT", "people/opt-out/", {"user_id": "someone who left", "opted_out": True})
     export = api.post("exports/", {"user_id": USER, "wait": True})
@@ -70,6 +74,7 @@ def build_world():
     ids = {
         "namespace": namespace["id"],
         "key": key["id"],
+        "webhook": webhook["id"],
         "tenant": str(api.tenant.id),
         "session": str(session.id),
         "state": state["id"],

@@ -1,0 +1,13 @@
+from celery import shared_task
+
+from webhooks.services import delivering
+
+
+@shared_task(name="webhooks.start_senders")
+def start_senders() -> None:
+    delivering.start_senders()
+
+
+@shared_task(name="webhooks.purge_old_deliveries")
+def purge_old_deliveries() -> None:
+    delivering.purge_old_deliveries()
