@@ -3,11 +3,12 @@
 from datetime import datetime
 
 from compliance.archive.format import digest_check
+from compliance.archive.items import prepare_item
 from compliance.archive.lineage import lineage
 from compliance.archive.run import LeftOut, Run
 from memories.digests import digest
 from memories.language.echoes import is_distinctive
-from memories.models import STANDING, Fingerprint, MemoryRecord, MemoryScope, Status
+from memories.models import STANDING, Fingerprint, Kind, MemoryRecord, MemoryScope, Status
 from memories.retrieval.mask_sources import fact_of
 from memories.services.changes import Changes
 from memories.services.proposals import LIST_SUFFIX
@@ -41,6 +42,10 @@ def add_memory(run: Run, changes: Changes, record: MemoryRecord) -> None:
     _hold_to_the_actor(run, record, changes.now)
     if record.status == Status.DELETED:
         _blank(record)
+        _copy(changes, record)
+        return
+    if record.kind == Kind.ITEM:
+        prepare_item(run, changes, record)
         _copy(changes, record)
         return
     _screen(record)

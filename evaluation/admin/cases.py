@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from evaluation.admin.forms import CaseForm
 from evaluation.services.access import require, visible_cases
 from evaluation.services.cases import delete_case, get_trace, save_case
-from memories.models import Status, Trace
+from memories.models import Kind, Status, Trace
 from memories.retrieval.records import visible_memories
 from memories.retrieval.replay import replay
 from tenants.actors import Actor
@@ -70,7 +70,12 @@ def _choices(actor: Actor, trace: Trace) -> dict[str, str]:
         for row in replay(actor, ranked)
         if row.message or (row.memory and row.memory.status == Status.ACTIVE)
     }
-    others = visible_memories(actor).filter(user=trace.user_id, status=Status.ACTIVE).exclude(id__in=texts)
+    others = (
+        visible_memories(actor)
+        .filter(user=trace.user_id, status=Status.ACTIVE)
+        .exclude(id__in=texts)
+        .exclude(kind=Kind.ITEM)
+    )
     texts |= {str(record.id): record.content for record in others.order_by("-id")[:UNSERVED_CHOICES]}
     return {id: Truncator(text).chars(CHOICE_LENGTH) for id, text in texts.items()}
 

@@ -9,7 +9,7 @@ from evaluation.conversations import Conversation, Question, Turn, Write
 from evaluation.models import Case, Origin
 from evaluation.services.access import require
 from evaluation.services.data_sets import data_set_named
-from memories.models import Evidence, MemoryRecord, Message, Status, Trace
+from memories.models import Evidence, Kind, MemoryRecord, Message, Status, Trace
 from memories.retrieval.activity import visible_traces
 from memories.retrieval.masking import masked_text, masks_of
 from memories.retrieval.privacy import owner_opted_out
@@ -78,7 +78,7 @@ def delete_case(*, actor: Actor, case_id: UUID) -> None:
 def conversation_of(actor: Actor, cases: Sequence[Case]) -> Conversation:
     """One person's history as it is now, named by internal ids. A case whose answer is no longer there is left out."""
     owner_id, wanted = cases[0].user_id, {id for case in cases for id in case.expected_ids}
-    active = MemoryRecord.objects.filter(Q(user=owner_id) | Q(user=None), status=Status.ACTIVE)
+    active = MemoryRecord.objects.filter(Q(user=owner_id) | Q(user=None), status=Status.ACTIVE).exclude(kind=Kind.ITEM)
     latest = active.filter(summarises_session=False).order_by("-id")[:MOST_MEMORIES]
     records = {record.id: record for record in (*active.filter(id__in=wanted), *latest)}
     quotes = evidence_of(records, actor=actor)

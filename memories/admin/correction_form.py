@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from memories.api.memories import LONGEST_CONTENT
 from memories.language.values import value_text
-from memories.models import Kind, MemoryRecord
+from memories.models import STATEMENT_KINDS, MemoryRecord
 
 
 class Prose(forms.CharField):
@@ -31,7 +31,7 @@ class CorrectionForm(forms.Form):
         widget=forms.Textarea(attrs={"rows": 1, "dir": "auto"}),
         help_text=_("Change the statement or the value, and the other follows where it can."),
     )
-    kind = forms.ChoiceField(label=_("Kind"), choices=Kind.choices)
+    kind = forms.ChoiceField(label=_("Kind"), choices=STATEMENT_KINDS)
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
     def __init__(self, record: MemoryRecord, data: Any = None) -> None:

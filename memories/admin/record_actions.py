@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from memories.admin.statements import status_of
-from memories.models import EXPIRABLE, STANDING, MemoryRecord, Status
+from memories.models import EXPIRABLE, STANDING, Kind, MemoryRecord, Status
 from memories.services.correction import correct_memory
 from memories.services.curation import archive_memory, pin_memory, restore_memory
 from memories.services.removal import delete_memory
@@ -49,6 +49,8 @@ def why_not(actor: Actor, record: MemoryRecord, name: str) -> str:
         return str(_("Choose an action."))
     if not actor.can(action.scope, shared=record.user_id is None, source=record.source):
         return str(_("Your role does not allow this."))
+    if record.kind == Kind.ITEM and name != "delete":
+        return str(_("A store item stays as its agent wrote it. It can only be deleted."))
     if status not in action.statuses:
         return _("This cannot be done to a memory whose status is “%(status)s”.") % {"status": status.label}
     if action.pinned not in (None, record.pinned):

@@ -21,7 +21,7 @@ from memories.api.fields import (
 )
 from memories.api.presenting import MemorySerializer, memories_by_id, present_memories, presentable_memories
 from memories.api.problems import or_not_stored
-from memories.models import Kind, MemoryRecord, MemoryScope, Status, has_status
+from memories.models import STATEMENT_KINDS, Kind, MemoryRecord, MemoryScope, Status, has_status
 from memories.retrieval.activity import trace_read
 from memories.rules.reconcile import Outcome
 from memories.services.correction import correct_memory
@@ -41,7 +41,7 @@ LONGEST_TTL_SECONDS = 100 * 365 * 24 * 3600
 
 class CorrectionSerializer(StrictSerializer):
     content = TextField(required=False, max_length=LONGEST_CONTENT)
-    kind = serializers.ChoiceField(Kind.choices, required=False)
+    kind = serializers.ChoiceField(STATEMENT_KINDS, required=False)
     entity = TextField(required=False, allow_blank=True, allow_null=True, max_length=255)
     key = TextField(required=False, allow_blank=True, allow_null=True, max_length=255)
     value = AnyJsonField(required=False, allow_null=True)
@@ -106,7 +106,7 @@ class MemoryList(ApiView):
 
     @extend_schema(operation_id="list_memories", responses=page_of(MemorySerializer))
     def get(self, request: Request) -> Response:
-        """List one owner's memories, newest first."""
+        """List one owner's memories, newest first. Store items are listed only with `kind=item`."""
         self.actor.require(Scope.READ)
         with tenant_scope(self.actor.tenant_id):
             records, following = self.page(self._matching())
@@ -146,6 +146,8 @@ class MemoryList(ApiView):
             records = records.filter(namespace__in=named)
         if "session_id" in query:
             records = records.filter(session__external_id=query["session_id"])
+        if "kind" not in query:
+            records = records.exclude(kind=Kind.ITEM)
         exact = query.keys() & {"kind", "source", "entity", "key", "agent_id"}
         return records.filter(**{name: query[name] for name in exact})
 

@@ -14,6 +14,7 @@ from memories.api import (
     search,
     sessions,
     state,
+    store,
     tenant,
     traces,
 )
@@ -38,6 +39,10 @@ urlpatterns = [
     path("sessions/<uuid:id>/close/", sessions.SessionClose.as_view()),
     path("state/", state.StateList.as_view()),
     path("state/<uuid:id>/", state.StateDetail.as_view()),
+    path("store/write/", store.StoreWrite.as_view()),
+    path("store/get/", store.StoreGet.as_view()),
+    path("store/search/", store.StoreSearch.as_view()),
+    path("store/labels/", store.StoreLabels.as_view()),
     path("conflicts/", conflicts.ConflictList.as_view()),
     path("conflicts/<uuid:id>/", conflicts.ConflictDetail.as_view()),
     path("conflicts/<uuid:id>/resolve/", conflicts.ConflictResolve.as_view()),

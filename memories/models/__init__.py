@@ -4,9 +4,11 @@ from memories.models.conversation import Message, Role, Session
 from memories.models.index import AWAITS_VECTOR, IndexState, SearchEntry, index_key
 from memories.models.operation import Operation
 from memories.models.record import (
+    ENDED_ITEM,
     EXPIRABLE,
     MAY_BE_STALE,
     STANDING,
+    STATEMENT_KINDS,
     Derivation,
     Evidence,
     Fingerprint,
@@ -23,9 +25,11 @@ from memories.models.short_term import StateEntry, SummaryLine
 
 __all__ = [
     "AWAITS_VECTOR",
+    "ENDED_ITEM",
     "EXPIRABLE",
     "MAY_BE_STALE",
     "STANDING",
+    "STATEMENT_KINDS",
     "Conflict",
     "ConflictType",
     "Derivation",

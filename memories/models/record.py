@@ -19,6 +19,10 @@ class Kind(models.TextChoices):
     EVENT = "event", _("Event")
     SUMMARY = "summary", _("Summary")
     NOTE = "note", _("Note")
+    ITEM = "item", _("Store item")  # a value of the key-value store: kept verbatim, and no statement
+
+
+STATEMENT_KINDS = [(kind.value, kind.label) for kind in Kind if kind != Kind.ITEM]
 
 
 class Status(models.TextChoices):
@@ -42,8 +46,9 @@ class MemoryScope(models.TextChoices):
 
 
 MAY_BE_STALE = models.Q(status__in=["superseded", "pending"]) | models.Q(expires_at__isnull=False)
+ENDED_ITEM = models.Q(kind="item", status__in=["expired", "superseded"])
 
-_FADES = models.Q(status="active", pinned=False, safety=False)
+_FADES = models.Q(status="active", pinned=False, safety=False) & ~models.Q(kind="item")
 _EXPIRES = models.Q(status__in=["active", "archived", "pending"], expires_at__isnull=False)
 _NOT_PUT_FORWARD = models.Q(status="active", scope="session", put_forward=False)
 _NOT_COMPARED = models.Q(status="active", compared=False)
@@ -121,6 +126,7 @@ class MemoryRecord(OwnedRow):
             models.Index(fields=["namespace", "decayed_at"], condition=_FADES, name="memory_to_decay"),
             models.Index(fields=["tenant", "expires_at"], condition=_EXPIRES, name="memory_to_expire"),
             models.Index(fields=["tenant", "id"], condition=_NOT_COMPARED, name="memory_to_compare"),
+            models.Index(fields=["tenant"], condition=ENDED_ITEM, name="item_to_drop"),
             models.Index(fields=["tenant"], condition=_NOT_PUT_FORWARD, name="memory_to_promote"),
             models.Index(
                 fields=["tenant", "expires_at"], condition=models.Q(summarises_session=True), name="summaries"

@@ -16,7 +16,7 @@ MOST_FACTS_CHECKED = 200
 
 _MEMORIES, _SPANS = MemoryRecord._meta.db_table, Evidence._meta.db_table
 _OWNED_OR_SHARED = "tenant_id = %(tenant)s AND (user_id = %(owner)s OR user_id IS NULL)"
-_HOLDS = f"""{_OWNED_OR_SHARED} AND kind <> '{Kind.SUMMARY}' AND NOT merged
+_HOLDS = f"""{_OWNED_OR_SHARED} AND kind NOT IN {listed([Kind.SUMMARY, Kind.ITEM])} AND NOT merged
     AND status IN {listed([*STANDING, Status.SUPERSEDED])}
     AND (valid_to IS NULL OR valid_to > %(at)s) AND (expires_at IS NULL OR expires_at > %(at)s)"""
 _SUPPORTING_SPANS = f"""{_SPANS}
@@ -112,7 +112,7 @@ def stale_suspects(said: Mapping[UUID, str], *, owner_id: UUID, at: datetime) ->
                 array_agg(id) FILTER (WHERE id IN (TABLE supported))
                     || array_agg(superseded_by_id) FILTER (WHERE superseded_by_id IN (TABLE supported))
             FROM {_MEMORIES}
-            WHERE {_OWNED_OR_SHARED} AND NOT merged AND NOT negated AND NOT summarises_session
+            WHERE {_OWNED_OR_SHARED} AND NOT merged AND NOT negated AND NOT summarises_session AND kind <> '{Kind.ITEM}'
                 AND (status IN ('{Status.SUPERSEDED}', '{Status.PENDING}') OR expires_at <= %(at)s)
                 AND status NOT IN ('{Status.DELETED}', '{Status.REJECTED}')
                 AND ({outdated} OR status = '{Status.PENDING}')

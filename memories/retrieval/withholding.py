@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from memories.language.personal.policy import Finding, category_of_value, find
 from memories.language.values import value_text
-from memories.models import STANDING, Evidence, MemoryRecord, Message, Relation
+from memories.models import STANDING, Evidence, Kind, MemoryRecord, Message, Relation
 from memories.retrieval.privacy import current_policy
 from tenants.statements import select_values
 
@@ -32,7 +32,8 @@ def _approved_words(owner_id: UUID, words: set[str]) -> set[tuple[UUID, str]]:
     rows = select_values(
         f"""SELECT DISTINCT namespace_id, word FROM {MemoryRecord._meta.db_table}, unnest(%(words)s::text[]) word
         WHERE tenant_id = %(tenant)s AND user_id = %(owner)s AND status = ANY(%(standing)s) AND NOT summarises_session
-            AND (expires_at IS NULL OR expires_at > %(now)s) AND strpos(lower(content), word) > 0""",
+            AND kind <> '{Kind.ITEM}' AND (expires_at IS NULL OR expires_at > %(now)s)
+            AND strpos(lower(content), word) > 0""",
         words=list(words),
         owner=owner_id,
         standing=list(STANDING),

@@ -6,12 +6,13 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from memories.models import MemoryRecord
+from memories.models import Kind, MemoryRecord
 from memories.retrieval.records import get_memory
 from memories.services.indexing import index_memories
 from memories.services.rows import insert_rows, update_row
 from memories.services.summaries.cascade import Ending, endings_of, withhold_facts
 from tenants.actors import Actor
+from tenants.errors import WrongState
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 from tenants.services.owners import lock_owner
@@ -52,7 +53,10 @@ def changing(actor: Actor, owner_id: UUID | None) -> Iterator[Changes]:
 
 
 @contextmanager
-def changing_memory(actor: Actor, memory_id: UUID) -> Iterator[tuple[Changes, MemoryRecord]]:
+def changing_memory(actor: Actor, memory_id: UUID, *, or_item: bool = False) -> Iterator[tuple[Changes, MemoryRecord]]:
     with tenant_scope(actor.tenant_id), changing(actor, get_memory(actor, memory_id).user_id) as changes:
         # Read again: it may have changed while this transaction waited for the lock.
-        yield changes, get_memory(actor, memory_id)
+        record = get_memory(actor, memory_id)
+        if record.kind == Kind.ITEM and not or_item:
+            raise WrongState("A store item stays as it was written. Put it again through the store, or delete it.")
+        yield changes, record

@@ -11,7 +11,7 @@ from django.db.models import Q
 from memories.language.builtin import read_statement
 from memories.language.echoes import Fact
 from memories.language.values import normal_key, normal_value, value_text
-from memories.models import STANDING, ConflictType, MemoryRecord, Relation, Revision, Status
+from memories.models import STANDING, ConflictType, Kind, MemoryRecord, Relation, Revision, Status
 from memories.services.changes import Changes, changing_memory
 from memories.services.proposals import LIST_SUFFIX, adopt_slot
 from memories.services.queue import DOUBTS, close_conflicts, flag_dependants, open_conflict
@@ -89,6 +89,8 @@ def vouch_for(changes: Changes, record: MemoryRecord) -> None:
 def _check(changes: Changes, record: MemoryRecord, fields: Mapping[str, Any]) -> None:
     if record.summarises_session:
         raise WrongState("A session's summary follows its messages. Correct the fact itself, or delete the summary.")
+    if fields.get("kind") == Kind.ITEM:
+        raise Invalid("Store items are written through the store.", field="kind")
     if unknown := fields.keys() - CORRECTABLE:
         raise Invalid("This field cannot be corrected.", field=min(unknown))
     if (status := record.status_at(changes.now)) in (Status.REJECTED, Status.EXPIRED):

@@ -11,6 +11,7 @@ from memories.language.tool_output import is_tool_error
 from memories.models import (
     Evidence,
     IndexState,
+    Kind,
     MemoryRecord,
     MemoryScope,
     Message,
@@ -27,6 +28,8 @@ from tenants.models import new_id
 from tenants.statements import listed, select_values
 
 NO_SUCH_SESSION = 1
+# No search or context names this session, so only the store finds its items.
+STORE_SESSION = 2
 
 _EMBEDDING = ["vector", "model"]
 _DESCRIPTION = [
@@ -79,6 +82,10 @@ def _draft_memory(record: MemoryRecord, message_id: UUID | None = None, speaker:
         valid_to=record.valid_to,
         expires_at=record.expires_at,
     )
+    if record.kind == Kind.ITEM:
+        entry.session_key, entry.expires_at = STORE_SESSION, None
+        text = record.metadata["search_text"] if record.status == Status.ACTIVE else ""
+        return _analysed(entry, text, "") if text else Draft(entry, "")
     if record.scope == MemoryScope.SESSION:
         entry.session_key = index_key(record.session_id) if record.session_id else NO_SUCH_SESSION
     if record.status in (Status.DELETED, Status.REJECTED):

@@ -8,7 +8,7 @@ from memories.language.echoes import Fact
 from memories.language.extraction import Forget
 from memories.language.terms import as_written, terms
 from memories.language.values import normal_entity, normal_key
-from memories.models import MemoryRecord, Message, Relation, Role, Status
+from memories.models import Kind, MemoryRecord, Message, Relation, Role, Status
 from memories.services.changes import Changes
 from memories.services.proposals import LIST_SUFFIX
 from memories.services.reconciliation import MessageSpan, link_spans
@@ -21,7 +21,7 @@ def forget(changes: Changes, request: Forget, message: Message) -> list[dict[str
     """Delete what the request names, its history too, and mask those words where they never became a memory."""
     said_before = MemoryRecord.objects.filter(
         user=message.user_id, namespace=message.namespace_id, stated_at__lte=message.created_at
-    ).exclude(Q(status=Status.DELETED) | Q(summarises_session=True))
+    ).exclude(Q(status=Status.DELETED) | Q(summarises_session=True) | Q(kind=Kind.ITEM))
     if request.keys or request.topic or _names_someone_else(request, message):
         targets = [record for record in said_before if _is_meant(record, request)]
         words = _sentences_about(request.topic, message)

@@ -15,7 +15,7 @@ from memories.language.extraction import Batch, Candidate, Dropped, Extraction, 
 from memories.language.llm.extractor import LlmExtractor
 from memories.language.values import value_text
 from memories.llm import get_chat_model
-from memories.models import Job, MemoryRecord, Message, Role, Session, Status, has_status
+from memories.models import Job, Kind, MemoryRecord, Message, Role, Session, Status, has_status
 from memories.services.changes import Changes
 from memories.services.forgetting import forget
 from memories.services.indexing import still_stored
@@ -98,7 +98,7 @@ def known_facts(user_id: UUID | None, namespace_id: UUID) -> tuple[KnownFact, ..
     """The user's slots, the most recently spoken of last."""
     records = MemoryRecord.objects.filter(
         has_status(Status.ACTIVE, timezone.now()), user=user_id, namespace=namespace_id
-    )
+    ).exclude(kind=Kind.ITEM)
     rows = (
         records.exclude(key="").order_by("-last_confirmed_at").values_list("entity", "key", "value", "multi", "negated")
     )

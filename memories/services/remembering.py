@@ -98,6 +98,8 @@ def _check(actor: Actor, statement: Statement) -> None:
         raise Invalid("Shared knowledge belongs to no user's session.", field="session_id")
     if statement.scope == MemoryScope.SESSION and not statement.session_id:
         raise Invalid("A memory with the scope 'session' needs its session_id.", field="session_id")
+    if statement.kind == Kind.ITEM:
+        raise Invalid("Store items are written through the store.", field="kind")
     if statement.multi and not statement.key:
         raise Invalid("Only a key can be many-valued.", field="multi")
 

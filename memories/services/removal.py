@@ -9,7 +9,7 @@ from django.utils import timezone
 from memories.digests import digest
 from memories.language.echoes import is_distinctive
 from memories.language.terms import as_written, terms
-from memories.models import Conflict, Fingerprint, MemoryRecord, Message, Relation, Role, Session, Status
+from memories.models import Conflict, Fingerprint, Kind, MemoryRecord, Message, Relation, Role, Session, Status
 from memories.retrieval.attribution import unclaimed_echoes
 from memories.retrieval.mask_sources import fact_of, suspect_of
 from memories.services.changes import Changes, changing_memory
@@ -22,7 +22,7 @@ from tenants.actors import Actor
 
 
 def delete_memory(*, actor: Actor, memory_id: UUID) -> None:
-    with changing_memory(actor, memory_id) as (changes, record):
+    with changing_memory(actor, memory_id, or_item=True) as (changes, record):
         actor.require_write(shared=record.user_id is None, source=record.source)
         delete(changes, record)
 
@@ -36,7 +36,7 @@ def delete(changes: Changes, record: MemoryRecord, *, asked_at: datetime | None 
         delete(changes, duplicate, asked_at=asked_at)
     if record.summarises_session:
         _unsummarise(record)
-    else:
+    elif record.kind != Kind.ITEM:  # An item was never said, and may be put again.
         leave_fingerprint(changes, record, Relation.MENTIONS, asked_at=asked_at)
     record.revisions.all().delete()
     Conflict.objects.filter(memory=record).update(comment="")
@@ -90,6 +90,8 @@ def leave_fingerprint(
 
 
 def echoes_of(record: MemoryRecord, asked_at: datetime | None = None) -> list[MessageSpan]:
+    if record.kind == Kind.ITEM:
+        return []
     fact = fact_of(record)
     messages = Message.objects.filter(user=record.user_id, namespace=record.namespace_id)
     if asked_at:

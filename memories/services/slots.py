@@ -14,6 +14,7 @@ from memories.models import (
     Evidence,
     Fingerprint,
     KeyRule,
+    Kind,
     MemoryRecord,
     MemoryScope,
     Message,
@@ -133,7 +134,7 @@ def find_clash(record: MemoryRecord, now: datetime) -> MemoryRecord | None:
         return None
     others = MemoryRecord.objects.filter(
         user=record.user_id, namespace=record.namespace_id, status__in=STANDING, negated=False
-    ).exclude(Q(slot=record.slot) | Q(key="") | Q(expires_at__lte=now))
+    ).exclude(Q(slot=record.slot) | Q(key="") | Q(expires_at__lte=now) | Q(kind=Kind.ITEM))
     value = comparable_value(record)
     return next((old for old in others if normal_key(old.key) == key and comparable_value(old) == value), None)
 

@@ -16,7 +16,7 @@ PROFILE_KEYS = [name for name, key in KEYS.items() if key.profile]
 
 _MEMORIES = MemoryRecord._meta.db_table
 _IN_FORCE = f"""SELECT {columns_of(MemoryRecord, "memory")}, {review_flags_sql("memory")} FROM {_MEMORIES} memory
-    WHERE {visible_sql("memory")} AND (user_id = %(user)s OR user_id IS NULL)
+    WHERE {visible_sql("memory")} AND (user_id = %(user)s OR user_id IS NULL) AND kind <> '{Kind.ITEM}'
         AND status = '{Status.ACTIVE}' AND (expires_at IS NULL OR expires_at > %(now)s)
         AND (scope = '{MemoryScope.USER}' OR session_id = %(session)s)
         AND (%(named)s::uuid[] IS NULL OR namespace_id = ANY(%(named)s))"""

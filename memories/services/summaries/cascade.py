@@ -40,7 +40,7 @@ class Ending(NamedTuple):
 
 
 def endings_of(record: MemoryRecord, action: str) -> list[Ending]:
-    if record.summarises_session or record.merged:
+    if record.summarises_session or record.merged or record.kind == Kind.ITEM:
         return []
     # Acceptance ends nothing, but lifts a mask that summaries show.
     if record.status not in STANDING or action == "accepted":
@@ -121,7 +121,7 @@ def first_expiry(*, owner_id: UUID, messages: Sequence[Message], text: str) -> d
     """Until when `text`, made from these messages, may be served: expiry holds at read time, with no write to tell."""
     expiring = MemoryRecord.objects.filter(
         Q(user=owner_id) | Q(user=None), status__in=EXPIRABLE, expires_at__gt=timezone.now(), summarises_session=False
-    ).exclude(kind=Kind.EVENT)
+    ).exclude(kind__in=[Kind.EVENT, Kind.ITEM])
     soonest = list(expiring.order_by("expires_at")[:MOST_FACTS_CHECKED])
     said = set(Evidence.objects.filter(message__in=messages, memory__in=soonest).values_list("memory", flat=True))
     for record in soonest:

@@ -16,6 +16,7 @@ SWEEPS = {
     "over_cap": ageing.enforce_caps,
     "to_reconfirm": ageing.request_reconfirmations,
     "messages_dropped": retention.drop_old_messages,
+    "items_dropped": retention.drop_ended_items,
     "activity_dropped": retention.drop_old_activity,
     "state_dropped": short_term.drop_expired_state,
     "sessions_closed": short_term.close_idle_sessions,

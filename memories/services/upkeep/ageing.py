@@ -26,7 +26,8 @@ SETTLING_TIME = timedelta(days=1)
 
 
 def _active(namespace: Namespace) -> QuerySet[MemoryRecord]:
-    return MemoryRecord.objects.filter(has_status(Status.ACTIVE, timezone.now()), namespace=namespace)
+    statements = MemoryRecord.objects.exclude(kind=Kind.ITEM)
+    return statements.filter(has_status(Status.ACTIVE, timezone.now()), namespace=namespace)
 
 
 def expire_due(actor: Actor) -> int:

@@ -7,6 +7,7 @@ from pgvector.django import CosineDistance
 from memories.language.duplicates import says_all_of
 from memories.models import Conflict, Kind, MemoryRecord, SearchEntry, Status, has_status
 from memories.services.changes import Changes
+from memories.services.entries import STORE_SESSION
 from memories.services.transitions import merge
 from memories.services.upkeep.batches import by_owner
 from tenants.actors import Actor
@@ -37,8 +38,10 @@ def _compare(changes: Changes, records: list[MemoryRecord]) -> None:
 
 def _merge_with_nearest(changes: Changes, record: MemoryRecord) -> None:
     entry = SearchEntry.objects.get(memory=record)
-    others = SearchEntry.objects.filter(user=record.user_id, status=Status.ACTIVE, model=entry.model).exclude(
-        id=entry.id
+    others = (
+        SearchEntry.objects.filter(user=record.user_id, status=Status.ACTIVE, model=entry.model)
+        .exclude(id=entry.id)
+        .exclude(session_key=STORE_SESSION)
     )
     others = others if not record.key else others.filter(memory__key="")
     nearest = others.annotate(distance=CosineDistance("vector", entry.vector)).filter(distance__lte=FARTHEST_DUPLICATE)

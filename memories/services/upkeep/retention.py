@@ -7,9 +7,10 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from memories.models import IdempotencyRecord, Job, JobStatus, Message, Trace
+from memories.models import ENDED_ITEM, IdempotencyRecord, Job, JobStatus, MemoryRecord, Message, Trace
 from memories.services.changes import Changes
 from memories.services.indexing import forget_entries
+from memories.services.removal import delete
 from memories.services.summaries.cascade import withhold_messages
 from memories.services.trace_scrubbing import scrub_prompts
 from memories.services.upkeep.batches import BATCH, by_owner, namespaces_with
@@ -40,6 +41,16 @@ def drop_messages(changes: Changes, messages: list[Message]) -> tuple[int, dict[
     forget_entries(owner_id=messages[0].user_id)
     audit(actor=changes.actor, action="messages.dropped", target=messages[0].user, count=len(messages))
     return deleted
+
+
+def drop_ended_items(actor: Actor) -> int:
+    """A store has no history: an item that expired, or was kept for a hold that is now lifted, loses its value."""
+
+    def drop(changes: Changes, records: list[MemoryRecord]) -> None:
+        for record in records:
+            delete(changes, record)
+
+    return by_owner(actor, MemoryRecord.objects.filter(ENDED_ITEM).exclude(HELD), drop)
 
 
 def kept_by_holds(actor: Actor) -> Counter[str]:
