@@ -225,6 +225,7 @@ class Migration(migrations.Migration):
                             ("event", "Event"),
                             ("summary", "Summary"),
                             ("note", "Note"),
+                            ("item", "Store item"),
                         ],
                         default="fact",
                         max_length=16,

@@ -719,7 +719,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="memoryrecord",
             index=models.Index(
-                condition=models.Q(("pinned", False), ("safety", False), ("status", "active")),
+                condition=models.Q(
+                    ("pinned", False),
+                    ("safety", False),
+                    ("status", "active"),
+                    models.Q(("kind", "item"), _negated=True),
+                ),
                 fields=["namespace", "decayed_at"],
                 name="memory_to_decay",
             ),
@@ -738,6 +743,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("compared", False), ("status", "active")),
                 fields=["tenant", "id"],
                 name="memory_to_compare",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memoryrecord",
+            index=models.Index(
+                condition=models.Q(("kind", "item"), ("status__in", ["expired", "superseded"])),
+                fields=["tenant"],
+                name="item_to_drop",
             ),
         ),
         migrations.AddIndex(
