@@ -97,7 +97,7 @@ def test_a_hold_blocks_erasure_and_the_sweep_says_what_it_kept(api):
     api.call("PUT", "people/legal-hold/", {"user_id": "u1", "held": True})
 
     assert api.post("erasures/", {"user_id": "u1"}, status=409)["code"] == "legal_hold"
-    assert f"{api.tenant.slug}: a legal hold keeps 1 messages" in command("sweep")
+    assert f"{api.tenant.slug}: a legal hold keeps 1 messages" in command("sweep", "--tenant", api.tenant.slug)
 
 
 def test_the_command_sets_what_the_api_reads(api):

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.product import Product, temporary_product
+
+pytestmark = pytest.mark.slow
 
 HOMES = {("first", "gone"): "Zanzibar", ("first", "stays"): "Porto", ("second", "gone"): "Faro"}
 

@@ -8,6 +8,8 @@ from django.db import connection
 
 from tests.product import free_port, temporary_product
 
+pytestmark = pytest.mark.slow
+
 
 def external(*, role):
     host = quote(connection.settings_dict["HOST"], safe="")

@@ -8,6 +8,8 @@ import pytest
 from memplatform.datadir import DataDir
 from tests.product import eventually, survivors, temporary_product
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def shared_product():

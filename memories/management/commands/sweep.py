@@ -1,7 +1,7 @@
 from collections import Counter
 from typing import Any
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from memories.services.upkeep import sweep_tenant
 from memories.services.upkeep.retention import kept_by_holds
@@ -12,8 +12,14 @@ from tenants.models import Tenant
 class Command(BaseCommand):
     help = "Do now, to the end, the upkeep that beat does every minute: expiry, decay, merging, caps and retention."
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        for tenant in Tenant.in_service().order_by("slug"):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--tenant", dest="slug", metavar="SLUG", help="only this one")
+
+    def handle(self, *args: Any, slug: str | None, **options: Any) -> None:
+        tenants = Tenant.in_service().filter(slug=slug) if slug else Tenant.in_service()
+        if slug and not tenants.exists():
+            raise CommandError(f"There is no tenant '{slug}'.")
+        for tenant in tenants.order_by("slug"):
             total: Counter[str] = Counter()
             while done := sweep_tenant(tenant_id=tenant.id):
                 total += done
