@@ -29,22 +29,22 @@ def coach(client: Client, model: BaseChatModel, user_id: str) -> Any:
     narrow = MemplatformRetriever(client, user_id=user_id, namespaces=["learning"], search_options=memories)
     wide = MemplatformRetriever(client, user_id=user_id, search_options=memories)
 
-    def extract(lesson: Lesson) -> Lesson:
-        return {"claims": (model | JsonOutputParser()).invoke([("system", EXTRACT), ("user", lesson["question"])])}
+    def extract(state: Lesson) -> Lesson:
+        return {"claims": (model | JsonOutputParser()).invoke([("system", EXTRACT), ("user", state["question"])])}
 
-    def retrieve(lesson: Lesson) -> Lesson:
-        return {"found": narrow.invoke(lesson["question"])}
+    def retrieve(state: Lesson) -> Lesson:
+        return {"found": narrow.invoke(state["question"])}
 
-    def widen(lesson: Lesson) -> Lesson:
-        return {"found": wide.invoke(lesson["question"])}
+    def widen(state: Lesson) -> Lesson:
+        return {"found": wide.invoke(state["question"])}
 
-    def answer(lesson: Lesson) -> Lesson:
-        known = "\n".join(f"- [{found.metadata['source']}] {found.page_content}" for found in lesson["found"])
+    def answer(state: Lesson) -> Lesson:
+        known = "\n".join(f"- [{found.metadata['source']}] {found.page_content}" for found in state["found"])
         prompt = f"You are a study coach. The system's records outrank the learner's word.\n{known}"
-        return {"answer": model.invoke([("system", prompt), ("user", lesson["question"])]).text}
+        return {"answer": model.invoke([("system", prompt), ("user", state["question"])]).text}
 
-    def write(lesson: Lesson) -> None:
-        for claim in lesson["claims"]:
+    def write(state: Lesson) -> None:
+        for claim in state["claims"]:
             # Field by field: the model must not choose the user or the source.
             content, key, value = claim["content"], claim["key"], claim["value"]
             client.memories.add(
@@ -56,7 +56,7 @@ def coach(client: Client, model: BaseChatModel, user_id: str) -> Any:
         graph.add_node(step)
     for before, after in ((START, "extract"), ("extract", "retrieve"), ("widen", "answer"), ("answer", "write")):
         graph.add_edge(before, after)
-    graph.add_conditional_edges("retrieve", lambda lesson: "widen" if len(lesson["found"]) < 2 else "answer")
+    graph.add_conditional_edges("retrieve", lambda state: "widen" if len(state["found"]) < 2 else "answer")
     return graph.compile()
 
 

@@ -34,7 +34,8 @@ def main(client: Client, user_id: str, approves: Callable[[dict[str, str]], bool
 
     def send(thread: str, message: str | Command) -> dict[str, Any]:
         config: RunnableConfig = {"configurable": {"thread_id": thread}}
-        result = agent.invoke({"messages": [("user", message)]} if isinstance(message, str) else message, config)
+        given: Any = {"messages": [("user", message)]} if isinstance(message, str) else message
+        result = agent.invoke(given, config)
         print(f"{model.last_prompt}\nai: {result['messages'][-1].text}\n")
         return result
 

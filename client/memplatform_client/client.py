@@ -10,7 +10,7 @@ import httpx
 from memplatform_client import types
 from memplatform_client.calls import Call
 from memplatform_client.operations import Resource, S, operation
-from memplatform_client.resources import compliance, conversations, evaluation, memories, tenancy
+from memplatform_client.resources import compliance, conversations, evaluation, memories, store, tenancy, webhooks
 from memplatform_client.senders import AsyncSender, Sender
 from memplatform_client.settings import Settings, api_root, checked_key
 
@@ -52,6 +52,8 @@ class _Api(Resource[S]):
         self.data_sets: evaluation.DataSets[S] = evaluation.DataSets(sender)
         self.cases: evaluation.Cases[S] = evaluation.Cases(sender)
         self.runs: evaluation.Runs[S] = evaluation.Runs(sender)
+        self.store: store.Store[S] = store.Store(sender)
+        self.webhooks: webhooks.Webhooks[S] = webhooks.Webhooks(sender)
 
     def with_options(
         self,

@@ -97,7 +97,7 @@ class Binding:
             return fallback
 
     def _tolerate(self, error: MemplatformError) -> None:
-        if not self.fail_open:
+        if not self.fail_open or isinstance(error, ConfigurationError):
             raise error
         # Not the detail, which may quote what the user said.
         cause = f"{error.status} {error.code}" if isinstance(error, APIError) else "no reply"
