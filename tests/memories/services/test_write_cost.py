@@ -52,7 +52,7 @@ def test_replacing_a_fact_does_not_search_a_session_that_has_only_extracts(actor
     assert [decision["outcome"] for decision in run(job).decisions] == ["replaced"]
     with tenant_scope(actor.tenant_id):
         assert Session.objects.get().summarised
-    assert len(queries) <= 60
+    assert len(queries) <= 61  # One of them asks whether a webhook listens.
 
 
 def test_messages_are_embedded_and_become_searchable_while_the_extractor_reads(actor, monkeypatch):
