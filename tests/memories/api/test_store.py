@@ -281,7 +281,7 @@ def test_an_archive_carries_items_to_another_tenant(api, other_api):
     assert {**copy, "id": ""} == {**original, "id": ""}
     assert json.dumps(copy["value"]) == json.dumps(value)
     assert item(other_api, "taken")["value"] == {"n": 2}
-    assert keys(other_api, query="beekeeping")[0] == "a"
+    assert keys(other_api, query="honey insects")[0] == "a"
     assert keys(api) == ["a", "taken"]
 
 
