@@ -648,13 +648,13 @@ JobOrNotStored = Job | NotStored
 
 
 class MemoryResult(TypedDict):
-    type: str
     id: str
     score: float
     namespace: str
     session_id: str | None
     shared: bool
     explain: NotRequired[dict[str, Any]]
+    type: str
     content: str
     kind: str
     source: str
@@ -681,13 +681,13 @@ class MemoryResult(TypedDict):
 
 
 class MessageResult(TypedDict):
-    type: str
     id: str
     score: float
     namespace: str
     session_id: str | None
     shared: bool
     explain: NotRequired[dict[str, Any]]
+    type: str
     content: str
     masked: bool
     start: int

@@ -57,7 +57,6 @@ class SearchSerializer(StrictSerializer):
 
 
 class ResultSerializer(serializers.Serializer[Any]):
-    type = serializers.CharField()
     id = serializers.UUIDField(source="match.id")
     score = serializers.FloatField(source="match.score", help_text="From 0 to 1; higher is better.")
     namespace = serializers.CharField()
@@ -72,6 +71,7 @@ class ResultSerializer(serializers.Serializer[Any]):
 
 
 class MemoryResultSerializer(ResultSerializer):
+    type = serializers.ChoiceField(["memory"])
     content = serializers.CharField(source="record.content")
     kind = serializers.ChoiceField(Kind.choices, source="record.kind")
     source = serializers.ChoiceField(Source.choices, source="record.source")  # type: ignore[assignment]
@@ -98,6 +98,7 @@ class MemoryResultSerializer(ResultSerializer):
 
 
 class MessageResultSerializer(ResultSerializer):
+    type = serializers.ChoiceField(["message"])
     content = serializers.CharField(help_text="Of a long message, the passage from `start` to `end`.")
     masked = serializers.BooleanField(help_text="Words of a fact that no longer holds are hidden.")
     start = serializers.IntegerField(source="match.start")
