@@ -72,7 +72,7 @@ def _row(delivery: Delivery) -> list[object]:
 class EndpointAdmin(AccessAdmin):
     menu = Menu(Section.SETTINGS, 25, "webhook")
     list_display = ("name", "url", "state", "created_at")
-    fields = ("name", "url", "sent_when", "state", "created_at")
+    fields = ("name", "url", "sent_when", "enabled", "created_at")
     actions_list = ("register",)
     actions_detail = ("edit", "test", "remove")
 
