@@ -159,7 +159,7 @@ TOOLS = {
     ),
     "correct": Tool(
         run=_correct,
-        description="Mend a memory that was recorded wrongly. It keeps its id, and the wrong text is never served again. "
+        description="Mend a memory that was recorded wrongly. It keeps its id, and the wrong text is not served again. "
         "If it was true and has since changed, call `remember` instead.",
         serializer=TargetedCorrectionSerializer,
         arguments={
@@ -174,7 +174,7 @@ TOOLS = {
     ),
     "forget": Tool(
         run=_forget,
-        description="Delete one memory for good, when the user asks you to forget it. Its words are also hidden in past "
+        description="Delete one memory for good, when the user asks you to forget it. Its words are hidden in past "
         "conversations. This cannot be undone. Call `search` first for its id.",
         serializer=TargetSerializer,
         arguments={"memory_id": _MEMORY},

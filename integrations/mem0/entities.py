@@ -28,8 +28,8 @@ class EntityList(Mem0View):
         with tenant_scope(self.actor.tenant_id):
             active = visible_memories(self.actor).filter(has_status(Status.ACTIVE, timezone.now()), user__isnull=False)
             users, *others = (
-                active.values(type=Value(kind), name=F(column))
-                .exclude(name="")
+                active.exclude(**{column: ""})
+                .values(type=Value(kind), name=F(column))
                 .annotate(total_memories=Count("id"), first=Min("stated_at"), last=Max("updated_at"))
                 for kind, column in COLUMNS.items()
             )

@@ -54,7 +54,7 @@ class ReadSerializer(OptionsSerializer):
 
     def get_fields(self) -> dict[str, Any]:
         # The name `fields` is taken on the class.
-        wanted = serializers.ListField(child=serializers.ChoiceField([*FIELDS, "score"]), default=FIELDS)
+        wanted = serializers.ListField(child=serializers.ChoiceField([*FIELDS, "score"]), default=list(FIELDS))
         return super().get_fields() | {"fields": wanted}
 
 
