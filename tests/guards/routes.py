@@ -48,6 +48,7 @@ class Route:
 
 
 OF_USER = {"user_id": USER}
+NEW_ITEM = {"labels": ["memories", USER], "key": "new", "value": {"text": "Hello."}}
 
 ROUTES = [
     Route("GET messages/", "read", OF_USER),
@@ -75,7 +76,7 @@ ROUTES = [
     Route("PUT state/", "write", {**PLACE, "session_id": "new", "key": "step", "value": 1}),
     Route("GET state/{state}/", "read"),
     Route("DELETE state/{state}/", "write"),
-    Route("POST store/write/", "write", {"namespace": NAMESPACE, "writes": [{**ITEM, "value": {"text": "New."}}]}),
+    Route("POST store/write/", "write", {"namespace": NAMESPACE, "writes": [NEW_ITEM]}),
     Route("POST store/get/", "read", {"namespace": NAMESPACE, **ITEM}, only_reads=True),
     Route("POST store/search/", "read", {"namespace": NAMESPACE, "query": "Where?"}, only_reads=True),
     Route("POST store/labels/", "read", {"namespace": NAMESPACE}, only_reads=True),
