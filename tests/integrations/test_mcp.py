@@ -87,7 +87,7 @@ def test_a_bound_key_need_not_name_its_user_and_cannot_name_another(live_product
         key = api.post("/api/v1/keys/", json={"name": "own", "scopes": ["read", "write"], "user_id": user}).json()
 
     async def use():
-        async with connected(live_product) as root, connected(live_product, key["key"]) as bound:
+        async with connected(live_product) as root, connected(live_product, key["api_key"]) as bound:
             theirs = (await call(root, "remember", user_id=f"{user}-2", content="Keeps bees."))["memory"]["id"]
             await call(bound, "remember", content="Keeps hens.")
             assert (await bound.list_tools()).tools[0].input_schema["required"] == ["content"]

@@ -35,7 +35,7 @@ def listed(client, user, **filters):
 
 def with_key(product, **fields):
     with product.client() as api:
-        key = api.post("/api/v1/keys/", json={"name": "test", "scopes": ["read", "write"], **fields}).json()["key"]
+        key = api.post("/api/v1/keys/", json={"name": "test", "scopes": ["read", "write"], **fields}).json()["api_key"]
     return MemoryClient(api_key=key, host=product.url)
 
 
