@@ -33,7 +33,8 @@ class Selection:
         """The user's own, in any status."""
         conditions = parse_filters(self.filters)
         user = find_user(actor=actor, user_id=self.user_id)
-        records = visible_memories(actor).filter(user=user) if user else visible_memories(actor).none()
+        records = visible_memories(actor).exclude(kind=Kind.ITEM)
+        records = records.filter(user=user) if user else records.none()
         return records.filter(conditions.memories) if conditions else records
 
 
