@@ -170,6 +170,8 @@ class Migration(migrations.Migration):
                 ("wake_at", models.DateTimeField(db_index=True)),
                 ("leased_until", models.DateTimeField(null=True)),
                 ("lease", models.UUIDField(null=True)),
+                ("line", models.UUIDField(null=True)),
+                ("published", models.BooleanField(default=False)),
             ],
         ),
         migrations.AddField(
@@ -803,5 +805,13 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="trace",
             index=models.Index(condition=models.Q(("counted", False)), fields=["tenant"], name="trace_to_count"),
+        ),
+        migrations.AddIndex(
+            model_name="owedjob",
+            index=models.Index(fields=["tenant", "wake_at"], name="owed_by_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="owedjob",
+            index=models.Index(fields=["line", "job"], name="owed_in_line"),
         ),
     ]

@@ -95,6 +95,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("legal_hold", models.BooleanField(default=False, editable=False, verbose_name="legal hold")),
+                ("requests_per_minute", models.PositiveIntegerField(blank=True, editable=False, null=True)),
+                ("writes_per_day", models.PositiveIntegerField(blank=True, editable=False, null=True)),
                 (
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="created"),
@@ -437,6 +439,11 @@ class Migration(migrations.Migration):
                         verbose_name="source ceiling",
                     ),
                 ),
+                (
+                    "requests_per_minute",
+                    models.PositiveIntegerField(blank=True, null=True, verbose_name="requests a minute"),
+                ),
+                ("writes_per_day", models.PositiveIntegerField(blank=True, null=True, verbose_name="writes a day")),
                 (
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name="created"),
