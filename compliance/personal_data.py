@@ -76,7 +76,13 @@ declare(
     plain="""user namespace kind status actor_name ceiling payload decisions warnings timings attempts error created_at
     finished_at""",
 )
-declare(memories.OwedJob, "jobs_owed", owner="job__user", exported=False, plain="job wake_at leased_until lease")
+declare(
+    memories.OwedJob,
+    "jobs_owed",
+    owner="job__user",
+    exported=False,
+    plain="job wake_at leased_until lease line published",
+)
 declare(
     memories.Trace,
     "traces",

@@ -60,6 +60,14 @@ class OwedJob(models.Model):
     wake_at = models.DateTimeField(db_index=True)  # when the sweep publishes it again
     leased_until = models.DateTimeField(null=True)  # no worker takes it before then
     lease = models.UUIDField(null=True)
+    line = models.UUIDField(null=True)  # its owner's id, as one owner's jobs run in order; null for an operation
+    published = models.BooleanField(default=False)  # a wake-up was sent, and no worker has taken it yet
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["tenant", "wake_at"], name="owed_by_tenant"),
+            models.Index(fields=["line", "job"], name="owed_in_line"),
+        ]
 
 
 class TraceKind(models.TextChoices):

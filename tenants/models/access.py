@@ -49,6 +49,8 @@ class ApiKey(Identified):
     user = models.ForeignKey(
         EndUser, models.CASCADE, null=True, blank=True, related_name="+", verbose_name=_("limited to person")
     )
+    requests_per_minute = models.PositiveIntegerField(_("requests a minute"), null=True, blank=True)
+    writes_per_day = models.PositiveIntegerField(_("writes a day"), null=True, blank=True)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     expires_at = models.DateTimeField(_("expires"), null=True, blank=True)
     revoked_at = models.DateTimeField(_("revoked"), null=True, editable=False)

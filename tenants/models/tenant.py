@@ -40,6 +40,9 @@ class Tenant(Identified):
     phone_policy = models.CharField(_("phone numbers"), max_length=8, choices=Handling, default=Handling.ALLOW)
     health_policy = models.CharField(_("health data"), max_length=8, choices=Handling, default=Handling.ALLOW)
     legal_hold = models.BooleanField(_("legal hold"), default=False, editable=False)
+    # Set by whoever runs the deployment. Null takes the deployment's default, and 0 means no limit.
+    requests_per_minute = models.PositiveIntegerField(null=True, blank=True, editable=False)
+    writes_per_day = models.PositiveIntegerField(null=True, blank=True, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     erased_at = models.DateTimeField(null=True, editable=False)
     # Set on an evaluation's scratch tenant alone. Its run keeps pushing it back; once it passes, the tenant is removed.
