@@ -9,6 +9,7 @@ import django_stubs_ext
 
 from memplatform import environment
 from memplatform.datadir import SECRET_NAMES, DataDir
+from memplatform.errors import StartupError
 
 # Lets annotations such as ModelAdmin[Tenant] be evaluated at run time.
 django_stubs_ext.monkeypatch()
@@ -96,7 +97,13 @@ def _database() -> dict[str, Any]:
         "PORT": 5432,
     }
     if url := environment.text("DATABASE_URL"):
-        database = dict(dj_database_url.parse(url))
+        try:
+            database = dict(dj_database_url.parse(url))
+        except ValueError:
+            # The cause could quote the password.
+            raise StartupError(
+                "DATABASE_URL must look like postgres://ROLE:PASSWORD@HOST/NAME, with the password percent-encoded."
+            ) from None
     # Only `tenants.prepared` binds values on the server, so only its statements are ever prepared.
     preparing = None if environment.flag("MEMPLATFORM_DATABASE_UNPREPARED") else 0
     options = {"connect_timeout": 10, "prepare_threshold": preparing, **database.get("OPTIONS", {})}
@@ -200,6 +207,14 @@ if environment.flag("MEMPLATFORM_HTTPS"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+
+SILENCED_SYSTEM_CHECKS = [
+    # It looks for Django's CSRF middleware by name. BrowserCsrfMiddleware is that class, for every path with cookies.
+    "security.W003",
+    # HSTS for subdomains, and preloading, would bind hosts that are not this product's. A proxy can add them.
+    "security.W005",
+    "security.W021",
+]
 
 _package = Path(__file__).resolve().parent
 TEMPLATES = [
