@@ -12,7 +12,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from memories.digests import digest
-from memories.language.echoes import Offsets, blank_recalled, find_by_length
+from memories.language.echoes import Offsets, Text, blank_recalled, find_by_length
 from memories.language.scripts import is_chinese
 from memories.language.terms import has_terms
 from memories.language.values import value_text
@@ -146,7 +146,8 @@ def removed_in(text: str, message: Message, fingerprints: Sequence[Fingerprint])
     for length, known in by_length.items():
         for start, end in find_by_length(text, length, lambda words: digest(words) in known):  # noqa: B023
             value = text[start : start + length]
-            if not holders_of(value, owner_id=message.user_id, at=timezone.now()):
+            holders = holders_of(value, owner_id=message.user_id, at=timezone.now())
+            if not any(Text(holder.fact.content).find(value) for holder in holders):  # "portobello" is no "Porto".
                 yield Mask(start, end, "removed", known[digest(value.lower())])
 
 

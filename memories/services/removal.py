@@ -3,13 +3,24 @@
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from memories.digests import digest
 from memories.language.echoes import is_distinctive
 from memories.language.terms import as_written, terms
-from memories.models import Conflict, Fingerprint, Kind, MemoryRecord, Message, Relation, Role, Session, Status
+from memories.models import (
+    STANDING,
+    Conflict,
+    Fingerprint,
+    Kind,
+    MemoryRecord,
+    Message,
+    Relation,
+    Role,
+    Session,
+    Status,
+)
 from memories.retrieval.attribution import unclaimed_echoes
 from memories.retrieval.mask_sources import fact_of, suspect_of
 from memories.services.changes import Changes, changing_memory
@@ -92,11 +103,14 @@ def leave_fingerprint(
 def echoes_of(record: MemoryRecord, asked_at: datetime | None = None) -> list[MessageSpan]:
     if record.kind == Kind.ITEM:
         return []
-    fact = fact_of(record)
-    messages = Message.objects.filter(user=record.user_id, namespace=record.namespace_id)
+    suspect, now = suspect_of(record), timezone.now()
+    if record.status in STANDING:
+        suspect = suspect._replace(last_changed=now)  # It was believed until this moment.
+    # A context draws on every namespace, so the assistant repeats a fact outside its own.
+    messages = Message.objects.filter(Q(namespace=record.namespace_id) | Q(role=Role.ASSISTANT), user=record.user_id)
     if asked_at:
         messages = messages.exclude(role=Role.USER, created_at__gt=asked_at)
     longest = max(terms(record.content), key=len, default="")
-    likely = list(messages.filter(content__icontains=fact.value or as_written(longest)))
-    found = unclaimed_echoes([suspect_of(record)], likely, removed=record.status != Status.PENDING, at=timezone.now())
+    likely = list(messages.filter(content__icontains=suspect.fact.value or as_written(longest)))
+    found = unclaimed_echoes([suspect], likely, removed=record.status != Status.PENDING, at=now)
     return [MessageSpan(echo.message_id, echo.start, echo.end) for echo in found]

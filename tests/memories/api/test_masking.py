@@ -1,10 +1,15 @@
 """Old words follow their fact."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from memories.models import MemoryRecord
+from tenants.scope import tenant_scope
 
 
 def assistant(text):
@@ -211,3 +216,29 @@ def test_masking_takes_no_more_queries_for_more_stale_facts(api):
         return len(queries)
 
     assert queries_after([8080, 8081]) == queries_after([8082, 8080, 8083, 8084, 8085])
+
+
+@pytest.mark.parametrize("erased", [False, True])
+def test_removal_reaches_the_assistants_echo_in_another_namespace(api, erased):
+    memory = api.remember("Has reached day 8 of the course.", key="course_day", value=8, namespace="learning")["memory"]
+    with tenant_scope(api.tenant.id):
+        long_ago = timezone.now() - timedelta(days=30)
+        MemoryRecord.objects.update(stated_at=long_ago, updated_at=long_ago)
+    api.say(assistant("You are on day 8 of the course."), assistant("Lunch is at 8."))
+
+    if erased:
+        api.post("erasures/", {"memory_id": memory["id"]})
+    else:
+        api.delete(f"memories/{memory['id']}/")
+
+    echo = [] if erased else ["You are on day [removed] of the course."]
+    assert transcript(api) == [*echo, "Lunch is at 8."]
+
+
+def test_a_longer_word_in_another_memory_does_not_unmask_a_deleted_value(api):
+    api.remember("Likes portobello mushrooms.")
+    home = api.remember("Lives in Porto.", key="home", value="Porto")["memory"]
+    api.delete(f"memories/{home['id']}/")
+    api.say(assistant("It is sunny in Porto."))
+
+    assert transcript(api) == ["It is sunny in [removed]."]
