@@ -49,7 +49,8 @@ def correct(changes: Changes, record: MemoryRecord, fields: Mapping[str, Any]) -
     if all(getattr(record, name) == getattr(before, name) for name in CORRECTABLE):
         return
     means_otherwise = fingerprint_of(record) != fingerprint_of(before)
-    if means_otherwise or (before.safety and not record.safety):
+    reworded = means_otherwise or record.content != before.content
+    if reworded or (before.safety and not record.safety):
         _require_reviewer_where_it_matters(changes.actor, before)
     if record.status != Status.PENDING and _adds_held_data(before, record):
         changes.actor.require(Scope.REVIEW)
@@ -63,7 +64,6 @@ def correct(changes: Changes, record: MemoryRecord, fields: Mapping[str, Any]) -
         replaced_at=changes.now,
     )
     record.revision += 1
-    reworded = means_otherwise or record.content != before.content
     record.compared &= not reworded
     if before.pinned and not record.pinned:
         record.decayed_at = changes.now

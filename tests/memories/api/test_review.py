@@ -114,3 +114,15 @@ def test_the_reads_that_served_a_memory_can_be_listed(api):
     api.search("Which day?", include=["messages"])
 
     assert [trace["id"] for trace in api.get(f"memories/{memory_id}/traces/")["results"]] == [trace_id]
+
+
+@pytest.mark.parametrize("safety", [False, True])
+def test_new_words_around_the_same_value_do_not_slip_past_the_reviewer(api, safety):
+    memory = api.remember("Avoids peanuts.", key="avoids", value="peanuts", safety=safety)["memory"]
+    api.post("namespaces/", {"name": "default", "requires_approval": not safety})
+    path, words = f"memories/{memory['id']}/", {"content": "May eat peanuts after all.", "value": "peanuts"}
+
+    api.with_key("read", "write").patch(path, words, status=403)
+
+    assert api.known() == ["Avoids peanuts."]
+    assert api.patch(path, words)["content"] == words["content"]
