@@ -22,7 +22,8 @@ PACKAGES = ("memplatform", "evaluation", "webhooks", "compliance", "memories", "
 # These must see the schema as it is; every other command finds the embedded database migrated.
 SCHEMA_COMMANDS = {"backup", "dbshell", "inspectdb", "migrate", "restore", "showmigrations", "sqlmigrate"}
 DJANGO_DATA_COMMANDS = {"changepassword", "clearsessions", "createsuperuser", "dumpdata", "loaddata", "shell"}
-OFFLINE_COMMANDS = {"fetch_model"}
+# These create no data directory and start no server.
+OFFLINE_COMMANDS = {"doctor", "fetch_model"}
 
 
 def main() -> None:

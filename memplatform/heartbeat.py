@@ -19,20 +19,25 @@ def start_heartbeat() -> None:
 
 def worker_is_alive() -> bool:
     try:
-        return bool(_broker().exists(KEY))
+        return bool(broker().exists(KEY))
     except redis.RedisError:
         return False
+
+
+def ping_broker() -> None:
+    """Raises RedisError, or ValueError for a malformed URL."""
+    _broker().ping()
 
 
 def _beat() -> None:
     while True:
         # Celery itself reports a lost broker.
         with suppress(redis.RedisError):
-            _broker().set(KEY, 1, ex=LIFETIME_SECONDS)
+            broker().set(KEY, 1, ex=LIFETIME_SECONDS)
         time.sleep(INTERVAL_SECONDS)
 
 
 @cache
-def _broker() -> redis.Redis:
+def broker() -> redis.Redis:
     url = settings.CELERY_BROKER_URL.replace("redis+socket://", "unix://").replace("virtual_host=", "db=")
     return redis.Redis.from_url(url, socket_timeout=1, socket_connect_timeout=1)

@@ -14,7 +14,7 @@ from memplatform.embedded.valkey import valkey_answers
 from tenants.isolation import require_row_security
 
 
-def require_safe_to_serve() -> None:
+def require_usable_settings() -> None:
     if missing := settings.MEMPLATFORM_MISSING_SECRETS:
         raise ImproperlyConfigured(f"Set {' and '.join(missing)}, or let `memplatform up` generate them.")
     get_extractor()
@@ -23,6 +23,15 @@ def require_safe_to_serve() -> None:
             token_counter(settings.MEMPLATFORM_TOKENIZER)
         except ValueError as error:
             raise ImproperlyConfigured(f"MEMPLATFORM_TOKENIZER: {error}") from None
+
+
+def pending_migrations() -> list[str]:
+    executor = MigrationExecutor(connection)
+    return [str(migration) for migration, _ in executor.migration_plan(executor.loader.graph.leaf_nodes())]
+
+
+def require_safe_to_serve() -> None:
+    require_usable_settings()
     if (
         broker_is_embedded()
         and not database_is_embedded()
@@ -33,8 +42,7 @@ def require_safe_to_serve() -> None:
         )
     try:
         require_row_security()
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if pending_migrations():
             raise ImproperlyConfigured("The database is not up to date. Run `memplatform migrate`.")
     finally:
         disconnect()

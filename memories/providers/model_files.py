@@ -52,6 +52,10 @@ def prepare_model(*, model: str, cache_dir: Path, revision: str | None = None) -
     return ModelFiles(model, _cached(model, cache_dir, lambda target: _download(model, revision, target)))
 
 
+def is_on_disk(*, model: str, cache_dir: Path) -> bool:
+    return Path(model).expanduser().is_dir() or _cache_folder(model, cache_dir).is_dir()
+
+
 def is_classifier(config: Mapping[str, Any]) -> bool:
     return any(name.endswith("ForSequenceClassification") for name in config.get("architectures") or ())
 
@@ -74,9 +78,13 @@ def _prepare_folder(source: Path, cache_dir: Path) -> ModelFiles:
     return ModelFiles(model_id, _cached(model_id, cache_dir, fill))
 
 
+def _cache_folder(name: str, cache_dir: Path) -> Path:
+    return cache_dir / "models" / f"{name.replace('/', '--')}.v{LAYOUT_VERSION}"
+
+
 def _cached(name: str, cache_dir: Path, fill: Callable[[Path], None]) -> Path:
     """The folder appears by one rename, so it is whole if it exists at all."""
-    folder = cache_dir / "models" / f"{name.replace('/', '--')}.v{LAYOUT_VERSION}"
+    folder = _cache_folder(name, cache_dir)
     if folder.is_dir():
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
