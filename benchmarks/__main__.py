@@ -30,6 +30,8 @@ def plan(data_sets: list[str], *, quick: bool) -> list[list[str]]:
         ["context", *sized("", "--turns 50 500 --requests 20")],
         ["admin_pages", *sized(crowd, "--messages 600 --loads 2")],
         ["extraction"],
+        ["footprint", *sized("", "--messages 20 --memories 20 --searches 10")],
+        ["scaling", *sized("", "--characters 2000 --random 1")],
     ]
     if data_sets:
         steps += [
