@@ -6,8 +6,8 @@ from memories.language import chinese, english
 from memories.language.batch_cache import one_batch
 from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Turn
 from memories.language.grammar.language import Discourse, Language
-from memories.language.grammar.masking import REDACTED
 from memories.language.grammar.sentences import Sentence, split_sentences
+from memories.language.secret_values import PLACEHOLDER
 
 MAX_SENTENCE_TOKENS = 300
 CONTEXT_TURNS = 6
@@ -78,7 +78,7 @@ def _read_sentence(sentence: Sentence, discourse: Discourse) -> Extraction:
     if len(sentence.tokens) > MAX_SENTENCE_TOKENS:
         return Extraction(dropped=[Dropped("too_long", whole)])
     found = _language_of(sentence).read(sentence, discourse)
-    for candidate in [c for c in found.candidates if REDACTED in f"{c.content} {c.value}".casefold()]:
+    for candidate in [c for c in found.candidates if PLACEHOLDER in f"{c.content} {c.value}".casefold()]:
         found.candidates.remove(candidate)
         found.dropped.append(Dropped("secret", candidate.evidence[0]))
     if discourse.statement and not found.candidates:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from memories.language.cleaning import message_text
 from memories.language.personal.policy import conceal_json, find
+from memories.language.secret_values import PLACEHOLDER
 from memories.language.secrets import asks_for_secret, redact, redact_answer
 from memories.models import Job, JobKind, Message, Role, Session
 from memories.retrieval.privacy import current_policy
@@ -16,7 +17,7 @@ from memories.services.opting_out import lock_user_to_store
 from memories.services.owed import owe
 from memories.services.repeated_secrets import secrets_taken, without_secrets
 from memories.services.rows import insert_rows, update_row
-from memories.services.screening import REDACTED, screen_json, screen_text
+from memories.services.screening import screen_json, screen_text
 from memories.services.sessions import session_for_write
 from tenants.actors import Actor
 from tenants.scope import tenant_scope
@@ -136,7 +137,7 @@ def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) ->
 def _redact_repeated_secrets(rows: list[Message], messages: Sequence[IncomingMessage]) -> None:
     secrets: set[str] = set()
     for row, message in zip(rows, messages, strict=True):
-        if REDACTED in row.content:
+        if PLACEHOLDER in row.content:
             secrets |= secrets_taken(message_text(message.content), row.content)
     known = sorted(secrets)[:MOST_REPEATED_SECRETS]
     for row in rows if known else ():

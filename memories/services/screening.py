@@ -10,6 +10,7 @@ from django.utils import timezone
 from memories.language.builtin import read_statement
 from memories.language.cleaning import clean_json, clean_text
 from memories.language.personal.policy import Category, category_of_value, conceal, conceal_json, find
+from memories.language.secret_values import PLACEHOLDER
 from memories.language.secrets import is_secret_name, redact, redact_answer, redact_json
 from memories.language.terms import terms
 from memories.language.values import normal_key, value_text
@@ -17,7 +18,6 @@ from memories.models import MemoryRecord
 from memories.retrieval.privacy import current_policy
 from tenants.errors import NotStored
 
-REDACTED = "[redacted]"
 FEWEST_TERMS_LEFT = 2
 
 
@@ -43,7 +43,7 @@ def screen_statement(content: str, key: str, value: Any) -> tuple[str, Any]:
     text, screened = value_text(value), redact(content)
     hidden_in_content = text in content and text not in screened
     if text and (hidden_in_content or is_secret_name(key)):
-        screened, value = redact(content.replace(text, REDACTED)), REDACTED
+        screened, value = redact(content.replace(text, PLACEHOLDER)), PLACEHOLDER
     elif is_secret_name(key):
         screened = redact_answer(content)
     return conceal(screened, current_policy().redacted), redact_json(value)
@@ -61,7 +61,7 @@ def is_redacted_away(content: str, key: str, value: Any) -> bool:
     if concealed == content:
         return False
     lost_its_value = text in content and text not in concealed
-    return lost_its_value or len(terms(concealed.replace(REDACTED, " "))) < FEWEST_TERMS_LEFT
+    return lost_its_value or len(terms(concealed.replace(PLACEHOLDER, " "))) < FEWEST_TERMS_LEFT
 
 
 def require_something_left(content: str, key: str, value: Any) -> None:

@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass
 
-REDACTED = "[redacted]"
-
 _REGIONS = re.compile(
     r"""
       (?P<block>
