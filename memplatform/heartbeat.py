@@ -24,11 +24,6 @@ def worker_is_alive() -> bool:
         return False
 
 
-def ping_broker() -> None:
-    """Raises RedisError, or ValueError for a malformed URL."""
-    _broker().ping()
-
-
 def _beat() -> None:
     while True:
         # Celery itself reports a lost broker.

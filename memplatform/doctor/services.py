@@ -16,7 +16,7 @@ from memplatform import environment
 from memplatform.datadir import SECRET_NAMES
 from memplatform.doctor.findings import Finding, Status
 from memplatform.embedded.servers import broker_is_embedded, database_is_embedded
-from memplatform.heartbeat import LIFETIME_SECONDS, ping_broker, worker_is_alive
+from memplatform.heartbeat import LIFETIME_SECONDS, broker, worker_is_alive
 from memplatform.preflight import require_usable_settings
 
 LLM_PROBE = [{"role": "user", "content": 'Answer with this JSON and nothing else: {"ok": true}'}]
@@ -50,7 +50,7 @@ def check_ledger() -> Finding:
 
 def check_broker() -> Finding:
     try:
-        ping_broker()
+        broker().ping()
     except (redis.RedisError, ValueError) as error:
         if broker_is_embedded():
             remedy = "Run `memplatform up` on this data directory, or set BROKER_URL."
