@@ -9,3 +9,4 @@ class MemplatformConfig(AppConfig):
     def ready(self) -> None:
         # Binds every shared task to the configured broker.
         import_module("memplatform.celery")
+        import_module("memplatform.observability.task_origins")

@@ -1,4 +1,4 @@
-"""Liveness and readiness. They are middleware so that a probe needs no known Host header and no HTTPS."""
+"""Liveness, readiness and metrics. They are middleware so that a probe needs no known Host header and no HTTPS."""
 
 import gc
 import threading
@@ -14,6 +14,7 @@ from memories.providers.token_counting import token_counter
 from memories.retrieval.index_cache import watch_for_erasures
 from memories.retrieval.warming import warm_up_recall
 from memplatform.heartbeat import worker_is_alive
+from memplatform.observability.scraping import answer_scrape
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -41,14 +42,19 @@ def answer_probes(get_response: Handler) -> Handler:
             case "/healthz" | "/healthz/":
                 return JsonResponse({"status": "alive"})
             case "/readyz" | "/readyz/":
+                return _readiness(worker=worker_is_alive())
+            # For a load balancer: with no broker or worker, writes are still accepted and search still works.
+            case "/readyz/web" | "/readyz/web/":
                 return _readiness()
+            case "/metrics" | "/metrics/":
+                return answer_scrape(request)
         return get_response(request)
 
     return middleware
 
 
-def _readiness() -> JsonResponse:
-    checks = {"database": _database_answers(), "search": _search_ready.is_set(), "worker": worker_is_alive()}
+def _readiness(**others: bool) -> JsonResponse:
+    checks = {"database": _database_answers(), "search": _search_ready.is_set(), **others}
     ready = all(checks.values())
     response = JsonResponse(
         {"status": "ready" if ready else "not ready", "checks": checks}, status=200 if ready else 503

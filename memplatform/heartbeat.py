@@ -3,10 +3,10 @@
 import threading
 import time
 from contextlib import suppress
-from functools import cache
 
 import redis
-from django.conf import settings
+
+from tenants.broker import broker
 
 KEY = "memplatform:worker-heartbeat"
 INTERVAL_SECONDS = 1
@@ -30,9 +30,3 @@ def _beat() -> None:
         with suppress(redis.RedisError):
             broker().set(KEY, 1, ex=LIFETIME_SECONDS)
         time.sleep(INTERVAL_SECONDS)
-
-
-@cache
-def broker() -> redis.Redis:
-    url = settings.CELERY_BROKER_URL.replace("redis+socket://", "unix://").replace("virtual_host=", "db=")
-    return redis.Redis.from_url(url, socket_timeout=1, socket_connect_timeout=1)

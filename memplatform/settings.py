@@ -43,10 +43,16 @@ MEMPLATFORM_ERASURE_LEDGER = environment.text(
     "MEMPLATFORM_ERASURE_LEDGER", str(MEMPLATFORM_DATA_DIR / "erasures.jsonl")
 )
 MEMPLATFORM_EXPORT_HOURS = environment.number("MEMPLATFORM_EXPORT_HOURS", 24)
+MEMPLATFORM_METRICS_TOKEN = environment.text("MEMPLATFORM_METRICS_TOKEN")
 MEMPLATFORM_WAIT_SECONDS = environment.number("MEMPLATFORM_WAIT_SECONDS", 60, minimum=0)
 MEMPLATFORM_WEB_THREADS = environment.number("MEMPLATFORM_WEB_THREADS", 100)
 MEMPLATFORM_WEBHOOK_PRIVATE_NETWORKS = environment.networks("MEMPLATFORM_WEBHOOK_PRIVATE_NETWORKS")
 MEMPLATFORM_WORKER_THREADS = environment.number("MEMPLATFORM_WORKER_THREADS", 4)
+MEMPLATFORM_BULK_THREADS = environment.number("MEMPLATFORM_BULK_THREADS", 2)
+MEMPLATFORM_REQUESTS_PER_MINUTE = environment.number("MEMPLATFORM_REQUESTS_PER_MINUTE", 0, minimum=0)
+MEMPLATFORM_WRITES_PER_DAY = environment.number("MEMPLATFORM_WRITES_PER_DAY", 0, minimum=0)
+MEMPLATFORM_STATEMENT_TIMEOUT = environment.number("MEMPLATFORM_STATEMENT_TIMEOUT", 30, minimum=0)
+MEMPLATFORM_JOB_STATEMENT_TIMEOUT = environment.number("MEMPLATFORM_JOB_STATEMENT_TIMEOUT", 600, minimum=0)
 
 # Secrets. The throwaway values serve tools that store nothing; the web server and the worker refuse them.
 
@@ -137,6 +143,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     for task, seconds in {
         "memories.wake_overdue_jobs": 2,
         "memories.sweep_tenants": 60,
+        "memplatform.count_review_backlog": 15,
         "compliance.purge_exports": 600,
         "compliance.drop_abandoned_imports": 3600,
         "evaluation.start_due_runs": 60,
@@ -185,6 +192,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words("MEMPLATF
 
 MIDDLEWARE = [
     "memplatform.health.answer_probes",
+    "memplatform.observability.requests.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "memplatform.middleware.ContentPolicyMiddleware",
@@ -258,7 +266,12 @@ UNFOLD = {
     "STYLES": [f"{STATIC_URL}tenants/admin.css"],
 }
 
-# Logs go to stderr. There is no access log: query strings hold user ids.
+# Logs go to stderr. The access log names routes, since paths and query strings hold user ids.
+
+MEMPLATFORM_ACCESS_LOG = environment.flag("MEMPLATFORM_ACCESS_LOG")
+_log_format = environment.text("MEMPLATFORM_LOG_FORMAT", "plain").lower()
+if _log_format not in ("plain", "json"):
+    raise StartupError(f"MEMPLATFORM_LOG_FORMAT must be plain or json, not {_log_format!r}.")
 
 LOGGING = {
     "version": 1,
@@ -267,9 +280,14 @@ LOGGING = {
         "plain": {
             "class": "memplatform.logs.ContentFreeFormatter",
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
-        }
+        },
+        "json": {"class": "memplatform.logs.JsonFormatter"},
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
     "root": {"handlers": ["stderr"], "level": environment.text("MEMPLATFORM_LOG_LEVEL", "WARNING").upper()},
-    "loggers": {"django": {"handlers": [], "level": "NOTSET"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "NOTSET"},
+        "django.request": {"level": "ERROR"},
+        "memplatform.access": {"level": "INFO"},
+    },
 }

@@ -17,6 +17,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evaluation.measuring.checks import RunFailed
+from memories.monitoring.reporting import uncounted
 from tenants.actors import Actor, system_actor
 from tenants.models import EndUser, Tenant
 from tenants.scope import tenant_scope
@@ -57,7 +58,8 @@ def scratch_tenant(policy: Mapping[str, str], *, source: str = "evaluation-") ->
         own.update(**policy)
         threading.Thread(target=_renew, args=(slug, done), daemon=True).start()
         try:
-            yield system_actor(tenant.id, name="evaluation")
+            with uncounted(tenant.id):
+                yield system_actor(tenant.id, name="evaluation")
         except Exception:
             if intact.exists():
                 raise

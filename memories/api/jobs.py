@@ -10,6 +10,7 @@ from memories.api.base import ApiView
 from memories.api.fields import JsonObjectField, StrictSerializer
 from memories.api.presenting import MemorySerializer, memories_by_id
 from memories.models import Job, JobKind, JobStatus
+from memories.monitoring.reporting import OTEL_TRACE_ID
 from memories.retrieval.activity import get_job
 from memories.services.idempotency import Receipt
 from memories.services.jobs import retry_job
@@ -54,6 +55,9 @@ class JobSerializer(serializers.Serializer[Any]):
     error = serializers.CharField(allow_null=True)
     attempts = serializers.IntegerField()
     timings = JsonObjectField(help_text="Milliseconds by stage.")
+    otel_trace_id = serializers.CharField(
+        allow_null=True, help_text="The OpenTelemetry trace that holds its spans, if any were sent."
+    )
     created_at = serializers.DateTimeField()
     finished_at = serializers.DateTimeField(allow_null=True)
 
@@ -66,6 +70,7 @@ def present_job(actor: Actor, job: Job) -> dict[str, Any]:
         "duplicates": job.payload.get("duplicates", 0),
         "extraction": job.payload.get("extraction"),
         "error": job.error or None,
+        "otel_trace_id": job.payload.get(OTEL_TRACE_ID),
     }
     for name in ("kind", "status", "warnings", "attempts", "timings", "created_at", "finished_at"):
         reply[name] = getattr(job, name)

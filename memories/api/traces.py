@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from memories.api.base import ApiView, PageQuerySerializer, page_of
 from memories.api.fields import IdentifierField, JsonObjectField
 from memories.models import TraceKind
+from memories.monitoring.reporting import OTEL_TRACE_ID
 from memories.retrieval.activity import visible_traces
 from memories.retrieval.records import visible_memories
 from tenants.errors import NotFound
@@ -34,6 +35,11 @@ class TraceSerializer(serializers.Serializer[Any]):
     warnings = serializers.ListField(child=serializers.CharField())
     timings = JsonObjectField(help_text="Milliseconds by stage.")
     duration_ms = serializers.FloatField()
+    otel_trace_id = serializers.CharField(
+        source=f"options.{OTEL_TRACE_ID}",
+        allow_null=True,
+        help_text="The OpenTelemetry trace that holds its spans, if any were sent.",
+    )
     created_at = serializers.DateTimeField()
 
 

@@ -7,6 +7,8 @@ from django.db.models import QuerySet
 
 from memories.language.personal.policy import conceal, conceal_json
 from memories.models import Job, MemoryRecord, Trace, TraceKind
+from memories.monitoring.reporting import count_search, linked_trace
+from memories.monitoring.spans import span
 from memories.retrieval.privacy import current_policy, owner_opted_out
 from tenants.actors import Actor
 from tenants.errors import NotFound
@@ -50,11 +52,14 @@ def prepare_trace_commit(user_id: UUID | None) -> UUID | None:
 
 
 def save_trace(actor: Actor, trace: Trace) -> Trace:
-    """An operator who tries a question is not using the answer, so it reinforces nothing."""
+    """An operator who tries a question is not using the answer, so it reinforces nothing and is no traffic."""
     if actor.kind == "operator":
         trace.counted, trace.options[PLAYGROUND] = True, True
+    else:
+        scores = [item["score"] for item in trace.served if "score" in item]
+        count_search(actor.tenant_id, trace.kind, scores=scores, timings=trace.timings)
     _screen(trace)
-    insert_row(trace)
+    insert_row(linked_trace(trace))
     return trace
 
 
@@ -70,11 +75,12 @@ def _screen(trace: Trace) -> None:
         trace.options["filters"] = conceal_json(trace.options["filters"], policy.restricted)
 
 
+@span("read")
 def trace_read(actor: Actor, owner_id: UUID | None, records: Iterable[MemoryRecord]) -> None:
     """Memories that were listed or fetched were served too, and decisions may be built on them."""
     records = list(records)
     if records:
-        Trace.objects.create(
+        trace = Trace(
             user_id=owner_id or actor.bound_user_id,
             kind=TraceKind.READ,
             counted=True,  # Being listed is no sign of being useful.
@@ -82,3 +88,4 @@ def trace_read(actor: Actor, owner_id: UUID | None, records: Iterable[MemoryReco
             namespace_ids=list({record.namespace_id for record in records}),
             memory_ids=[record.id for record in records],
         )
+        insert_row(linked_trace(trace))

@@ -7,6 +7,7 @@ from uuid import UUID
 from memories.language.cleaning import clean_json
 from memories.language.secrets import redact_json
 from memories.models import Trace, TraceKind
+from memories.monitoring.spans import span
 from memories.retrieval.activity import prepare_trace_commit, save_trace
 from memories.retrieval.followups import recall_in_conversation
 from memories.retrieval.recall import Recalled
@@ -24,6 +25,7 @@ class SearchOutcome:
     warnings: list[str]
 
 
+@span("search")
 def search(*, actor: Actor, request: SearchRequest) -> SearchOutcome:
     """Call it outside any transaction."""
     stopwatch = Stopwatch()

@@ -3,6 +3,7 @@
 import logging
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from datetime import timedelta
 from uuid import UUID
 
@@ -11,15 +12,18 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from memories.models import Job, JobKind, JobStatus, OwedJob
+from memories.monitoring.reporting import count_attempt, count_decisions, job_span
+from memories.monitoring.spans import mark_failed
 from memories.retrieval.activity import visible_jobs
 from memories.retrieval.privacy import owner_opted_out
 from memories.services.changes import changing
 from memories.services.indexing import draft_passages, index_passages
 from memories.services.learning import Reading, apply_reading, extract, read_messages
 from memories.services.operations import perform_operation
-from memories.services.owed import leased, owe, retry_later, wake
+from memories.services.owed import leased, move_line_up, owe, retry_later
 from memories.services.rows import update_row
 from memories.services.summaries.extracting import keep_up
+from memories.services.waking import wake_next
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
 from tenants.errors import NotFound, OwnerGone, WrongState
@@ -49,19 +53,18 @@ def run_job(*, tenant_id: UUID, job_id: UUID) -> None:
     with leased(job_id) as mine:
         if not mine:
             return
-        try:
-            _attempt(job)
-        except OwnerGone:
-            OwedJob.objects.filter(job=job_id).delete()
-            return
-        except Exception as error:
-            _record_failure(job, error)
-    if job.user_id is None:
-        return
-    with tenant_scope(tenant_id):
-        following = _pending().filter(user=job.user_id).order_by("id").values_list("id", flat=True).first()
-    if following and following != job_id:
-        wake(tenant_id, following)
+        if job.user_id:
+            wake_next(tenant_id)  # This job's wake-up has left room for another.
+        with job_span(job):
+            try:
+                _attempt(job)
+            except OwnerGone:
+                OwedJob.objects.filter(job=job_id).delete()
+                return
+            except Exception as error:
+                _record_failure(job, error)
+    if job.user_id:
+        move_line_up(tenant_id=tenant_id, owner_id=job.user_id)
 
 
 def retry_job(*, actor: Actor, job_id: UUID) -> Job:
@@ -104,6 +107,7 @@ def _attempt(job: Job) -> None:
             Job.objects.filter(id=job.id).update(status=JobStatus.COMPLETED, error="", finished_at=timezone.now())
     elif not _learn(job):
         return
+    count_attempt(job, "completed")
     # After the commit and its embedding, so that whoever waits finds the new memories fully searchable.
     OwedJob.objects.filter(job=job.id).delete()
 
@@ -119,7 +123,7 @@ def _learn(job: Job) -> bool:
         passages = draft_passages(tenant_id=job.tenant_id, owner_id=job.user_id, message_ids=message_ids)
     # The embedder works without the GIL, so the two can share the time.
     with ThreadPoolExecutor(1) as beside:
-        extracting = beside.submit(_extract, reading, watch)
+        extracting = beside.submit(copy_context().run, _extract, reading, watch)
         with watch.stage("index"):
             warnings = index_passages(passages).warnings if message_ids else []
         extracting.result()
@@ -139,6 +143,7 @@ def _learn(job: Job) -> bool:
         job.payload["extraction"] = reading.usage
         job.status, job.error, job.finished_at = JobStatus.COMPLETED, "", timezone.now()
         update_row(job)
+        count_decisions(job)
     return True
 
 
@@ -153,6 +158,8 @@ def _extract(reading: Reading, watch: Stopwatch) -> None:
 def _record_failure(job: Job, error: Exception) -> None:
     # An exception's own message can quote the user's text, so only its type and place are kept.
     cause = type(error).__name__
+    mark_failed(cause)
+    count_attempt(job, "retried" if job.attempts < MOST_ATTEMPTS else "failed")
     logger.error("Job %s failed with %s.\n%s", job.id, cause, "".join(traceback.format_tb(error.__traceback__)))
     with tenant_scope(job.tenant_id):
         unfinished = _pending().filter(id=job.id)

@@ -12,6 +12,8 @@ from memories.language.personal.policy import conceal_json, find
 from memories.language.secret_values import PLACEHOLDER
 from memories.language.secrets import asks_for_secret, redact, redact_answer
 from memories.models import Job, JobKind, Message, Role, Session
+from memories.monitoring.reporting import count_messages, linked_job
+from memories.monitoring.spans import span
 from memories.retrieval.privacy import current_policy
 from memories.services.opting_out import lock_user_to_store
 from memories.services.owed import owe
@@ -22,6 +24,7 @@ from memories.services.sessions import session_for_write
 from tenants.actors import Actor
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
+from tenants.services.limits import spend_quota
 from tenants.statements import columns_of, listed, select_rows
 
 # A client puts these before whatever part of the conversation it sends.
@@ -45,6 +48,7 @@ class IncomingMessage:
     metadata: dict[str, Any] = field(default_factory=dict)
 
 
+@span("add messages")
 def add_messages(
     *,
     actor: Actor,
@@ -64,6 +68,7 @@ def add_messages(
             actor=actor, user=user, session_id=session_id, namespace=namespace, agent_id=agent_id
         )
         rows = _rows(session, _unseen(session, messages), run_id or "")
+        spend_quota(actor, len(rows))
         insert_rows(rows)
         if rows:
             session.next_position += len(rows)
@@ -77,7 +82,8 @@ def add_messages(
             ceiling=actor.ceiling,
             payload={"message_ids": [str(row.id) for row in rows], "duplicates": len(messages) - len(rows)},
         )
-        insert_rows([job])
+        insert_rows([linked_job(job)])
+        count_messages(actor.tenant_id, len(rows))
         audit(actor=actor, action="messages.added", target=job, count=len(rows))
         owe(job, wake_worker=wake_worker)
     return job

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from typing import Any, TypeVar
+from uuid import UUID
 
 from django.apps import apps
 from django.conf import settings
 from django.utils.module_loading import import_string
 
 from memories.models import Job, JobKind, Operation
+from memories.monitoring.reporting import linked_job
 from memories.services.owed import owe, wait_until_settled
 from tenants.actors import Actor
 from tenants.scope import tenant_scope
@@ -22,15 +24,22 @@ def begin(*, actor: Actor, operation: Work, perform: Callable[[Work], None], wak
     after a crash.
     """
     operation.requested_by = actor.name
-    operation.job = Job.objects.create(
+    operation.job = Job(
         kind=JobKind.OPERATION,
         actor_name=actor.name,
         ceiling=actor.ceiling,
         payload={"model": operation._meta.label, "perform": f"{perform.__module__}.{perform.__name__}"},
     )
+    linked_job(operation.job).save(force_insert=True)
     operation.save()
     owe(operation.job, wake_worker=wake_worker)
     return operation
+
+
+def kind_of_operation(*, tenant_id: UUID, job_id: UUID) -> str | None:
+    """The label of its model, or None if the job is gone."""
+    with tenant_scope(tenant_id):
+        return Job.objects.filter(id=job_id).values_list("payload__model", flat=True).first()
 
 
 def perform_operation(job: Job) -> None:

@@ -13,6 +13,8 @@ from memories.language.extraction import Candidate
 from memories.language.keys import KEYS
 from memories.language.values import is_safety_key, normal_key
 from memories.models import Job, JobKind, JobStatus, Kind, MemoryRecord, MemoryScope, Session, Status
+from memories.monitoring.reporting import count_decisions, linked_job
+from memories.monitoring.spans import span
 from memories.retrieval.records import visible_memories
 from memories.rules.belief import STARTING_CONFIDENCE
 from memories.services.changes import changing
@@ -34,6 +36,7 @@ from tenants.errors import Invalid
 from tenants.models import EndUser, Namespace
 from tenants.rights import Source
 from tenants.scope import tenant_scope
+from tenants.services.limits import spend_quota
 from tenants.services.namespaces import namespace_for_write
 
 
@@ -68,15 +71,17 @@ class Statement:
     derived_from: Sequence[UUID] = ()
 
 
+@span("remember")
 def remember(*, actor: Actor, statement: Statement) -> Reconciled:
     _check(actor, statement)
     watch = Stopwatch()
     with tenant_scope(actor.tenant_id):
         user = None if statement.user_id is None else lock_user_to_store(actor=actor, user_id=statement.user_id)
+        spend_quota(actor, 1)
         with changing(actor, user.id if user else None) as changes, watch.stage("reconcile"):
             record = _draft(actor, statement, user, changes.now)
             result = reconcile(changes, record, parents=_parents(actor, statement, user))
-        Job.objects.create(
+        job = Job(
             user=user,
             namespace=record.namespace,
             kind=JobKind.MEMORY,
@@ -87,6 +92,8 @@ def remember(*, actor: Actor, statement: Statement) -> Reconciled:
             timings=watch.timings,
             finished_at=timezone.now(),
         )
+        linked_job(job).save(force_insert=True)
+        count_decisions(job)
     return result
 
 

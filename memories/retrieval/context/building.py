@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from memories.language.scripts import is_chinese
 from memories.models import Role, Session, Trace, TraceKind
+from memories.monitoring.spans import span
 from memories.prompt.budget import BudgetTooSmall, Prompt, fit
 from memories.prompt.layout import Item
 from memories.prompt.turns import Group
@@ -61,6 +62,7 @@ class _Setting:
         return [turn.content[-LONGEST_IMPLIED_QUERY:] for turn in turns if turn.role == Role.USER]
 
 
+@span("context")
 def build_context(*, actor: Actor, request: ContextRequest) -> Context:
     """Call it outside any transaction, since it calls the embedding model."""
     actor.require(Scope.READ)

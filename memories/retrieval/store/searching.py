@@ -11,6 +11,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memories.models import IndexState, index_key
+from memories.monitoring.reporting import count_search
+from memories.monitoring.spans import span
 from memories.providers.embedder import EmbedderUnavailable
 from memories.ranking import Candidates, query_to_embed, rank
 from memories.retrieval.index_cache import index_cache
@@ -45,6 +47,7 @@ class Found(NamedTuple):
     warnings: list[str]
 
 
+@span("store search")
 def search_items(*, actor: Actor, store: Store, search: ItemSearch) -> Found:
     """Call it outside any transaction. With a query, what the ranker does not score follows what it does."""
     if next(unknown_operators(search.filter), None) is not None:
@@ -63,7 +66,10 @@ def search_items(*, actor: Actor, store: Store, search: ItemSearch) -> Found:
                 raise Invalid("So many large items do not fit in one reply. Ask for fewer at a time.", field="limit")
             items.append(Item.of(record, scores.get(record.id)))
     # A value may have been replaced while the ranker ran.
-    return Found([item for item in items if not search.filter or matches(item.value, search.filter)], warnings)
+    items = [item for item in items if not search.filter or matches(item.value, search.filter)]
+    if query:
+        count_search(actor.tenant_id, "store", scores=[scores[each] for each in page if each in scores], timings={})
+    return Found(items, warnings)
 
 
 def _matching(records: QuerySet[Any], wanted: dict[str, Any], *, most: int | None) -> list[tuple[UUID, UUID | None]]:

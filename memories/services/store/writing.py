@@ -8,6 +8,8 @@ from typing import Any
 from uuid import UUID
 
 from memories.models import Kind, MemoryRecord, Status
+from memories.monitoring.reporting import count_writes
+from memories.monitoring.spans import span
 from memories.retrieval.store.items import Store, seat_of
 from memories.services.changes import Changes, changing
 from memories.services.opting_out import lock_user_to_store
@@ -21,6 +23,7 @@ from tenants.models import EndUser, Namespace, new_id
 from tenants.rights import Source
 from tenants.scope import tenant_scope
 from tenants.services.holds import hold_on
+from tenants.services.limits import spend_quota
 from tenants.services.namespaces import namespace_for_write
 from tenants.services.owners import find_user
 
@@ -42,6 +45,7 @@ class _Admitted:
     metadata: dict[str, Any]
 
 
+@span("store write")
 def write_items(*, actor: Actor, store: Store, writes: Sequence[Write]) -> list[UUID]:
     """All of them or none, and of two to one item the later. Returns the users whose items were written."""
     for write in writes:
@@ -50,6 +54,7 @@ def write_items(*, actor: Actor, store: Store, writes: Sequence[Write]) -> list[
     with tenant_scope(actor.tenant_id):
         namespace = namespace_for_write(actor=actor, name=store.namespace)
         require_no_approval(actor, namespace)
+        spend_quota(actor, sum(write.value is not None for write in writes))
         by_user: dict[str | None, dict[str, _Admitted]] = {}
         for number, write in enumerate(writes):
             item = _admitted(store, write, number)
@@ -65,6 +70,7 @@ def write_items(*, actor: Actor, store: Store, writes: Sequence[Write]) -> list[
                 owner_ids.append(user.id)
             with changing(actor, user.id if user else None) as changes:
                 _apply(changes, user, namespace, items)
+    count_writes(actor.tenant_id, ("item_deleted" if write.value is None else "item_put" for write in writes))
     return owner_ids
 
 

@@ -1,0 +1,1 @@
+"""Sends spans and metrics out of the process, and follows a request into its tasks."""
