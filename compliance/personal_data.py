@@ -17,7 +17,8 @@ declare(
     "keys",
     exported=False,
     personal="name",
-    plain="user account prefix digest source_ceiling created_at expires_at revoked_at",
+    plain="user account prefix digest source_ceiling created_at expires_at revoked_at"
+    " requests_per_minute writes_per_day",
 )
 declare(tenants.OptOut, "opt_outs", owner=None, exported=False, plain="digest created_at")
 declare(tenants.Membership, "members", owner=None, exported=False, plain="account role")

@@ -138,8 +138,10 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+# A sweep that expired behind a backlog would never run while the load lasts, nor would the jobs that wait for it.
+_LONGEST_QUEUE_SECONDS = 300
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
-    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
+    task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, _LONGEST_QUEUE_SECONDS)}}
     for task, seconds in {
         "memories.wake_overdue_jobs": 2,
         "memories.sweep_tenants": 60,

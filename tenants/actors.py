@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 from uuid import UUID
 
 from django.contrib.auth.models import Permission
@@ -17,6 +17,12 @@ ActorKind = Literal["key", "operator", "system"]
 Grants = tuple[frozenset[Scope], frozenset[UUID] | None]
 
 
+class Limit(NamedTuple):
+    holder: Literal["key", "tenant"]
+    holder_id: UUID
+    most: int
+
+
 @dataclass(frozen=True)
 class Actor:
     tenant_id: UUID
@@ -28,6 +34,13 @@ class Actor:
     bound_user_id: UUID | None = None
     ceiling: str = Source.SYSTEM
     expires_at: datetime | None = None
+    rate_limits: tuple[Limit, ...] = ()  # requests a minute
+    quotas: tuple[Limit, ...] = ()  # writes a day
+
+    @property
+    def sees_everything(self) -> bool:
+        """Limited neither to one user nor to some namespaces."""
+        return self.bound_user_id is None and self.namespace_ids is None
 
     def refusal(self, scope: Scope, *, shared: bool = False, source: str | None = None) -> str | None:
         """Why this may not be done, or None if it may.

@@ -43,3 +43,19 @@ class NotStored(Refusal):
 
 class OwnerGone(WrongState):
     code = "owner_gone"
+
+
+class LimitReached(Refusal):
+    status = 429
+
+    def __init__(self, detail: str, *, retry_after: int) -> None:
+        super().__init__(detail)
+        self.retry_after = retry_after
+
+
+class RateLimited(LimitReached):
+    code = "rate_limited"
+
+
+class QuotaExceeded(LimitReached):
+    code = "quota_exceeded"

@@ -1,5 +1,6 @@
 from celery import shared_task
 
+from memories.lanes import BulkTask
 from webhooks.services import delivering
 
 
@@ -8,6 +9,6 @@ def start_senders() -> None:
     delivering.start_senders()
 
 
-@shared_task(name="webhooks.purge_old_deliveries")
+@shared_task(base=BulkTask, name="webhooks.purge_old_deliveries")
 def purge_old_deliveries() -> None:
     delivering.purge_old_deliveries()

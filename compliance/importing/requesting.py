@@ -22,8 +22,9 @@ from tenants.errors import Invalid
 from tenants.models import EndUser
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
+from tenants.services.limits import spend_quota
 from tenants.services.namespaces import namespaces_for_read
-from tenants.services.owners import find_user
+from tenants.services.owners import find_user, lock_known_users
 
 MESSAGES_AT_ONCE = 100
 SAMPLE_ROWS = 5
@@ -62,14 +63,15 @@ def start_import(*, actor: Actor, file: IO[bytes], options: Options, wake_worker
     with tenant_scope(actor.tenant_id):
         items, invalid = valid_items(reading)
         # Locked first, so that an erasure either comes before the plan or finds the waiting rows.
-        _lock_users({item.user_id for item in items})
+        lock_known_users({item.user_id for item in items})
         planned = plan(actor, items)
+        spend_quota(actor, len(planned.new))
         names = {item.user_id for item in planned.new}
         people = [EndUser(external_id=name) for name in sorted(filter(None, names))]
         EndUser.objects.bulk_create(people, ignore_conflicts=True, batch_size=BATCH)
         batch, problems = _draft(actor, reading, invalid, planned)
         begin(actor=actor, operation=batch, perform=write_waiting_rows, wake_worker=wake_worker)
-        WaitingRow.objects.bulk_create(_waiting_rows(batch, planned.new, _lock_users(names)), batch_size=BATCH)
+        WaitingRow.objects.bulk_create(_waiting_rows(batch, planned.new, lock_known_users(names)), batch_size=BATCH)
         ImportProblem.objects.bulk_create([ImportProblem(batch=batch, **vars(p)) for p in problems], batch_size=BATCH)
         audit(actor=actor, action="import.requested", target=batch, format=batch.format, count=batch.total)
     return batch
@@ -105,11 +107,6 @@ def _draft(actor: Actor, reading: Reading, invalid: list[Problem], planned: Plan
 
 def _column_names(headers: set[str]) -> list[str]:
     return sorted({screen_text(header)[:64] for header in headers})
-
-
-def _lock_users(names: set[str | None]) -> dict[str | None, UUID]:
-    users = EndUser.objects.filter(external_id__in=names).order_by("id").select_for_update(no_key=True)
-    return dict(users.values_list("external_id", "id"))
 
 
 def _waiting_rows(batch: Import, items: list[Item], users: dict[str | None, UUID]) -> Iterator[WaitingRow]:

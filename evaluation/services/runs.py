@@ -33,7 +33,7 @@ from tenants.services.audit import audit
 from tenants.services.owners import lock_owner
 from tenants.services.policy import PERSONAL_DATA_FIELDS
 
-MOST_AT_ONCE = 2  # Each takes a worker's thread for long, and live writes need the others.
+MOST_AT_ONCE = 2  # Each holds a thread for long, and other tenants' runs wait for one.
 RUNS_KEPT = 100  # of each data set
 LONGEST_QUOTE, LONGEST_CONTEXT = 500, 8000
 LEFT_OUT = "Some cases were left out: their answer is gone, or their person is erased or not remembered."

@@ -10,7 +10,7 @@ from a2wsgi import ASGIMiddleware
 from django.http import HttpResponse
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from integrations.mcp.server import ACTOR, build_server
+from integrations.mcp.server import ACTOR, TURNED_AWAY, build_server
 from memories.api.parsing import MOST_BODY_BYTES
 from tenants.actors import Actor
 
@@ -57,5 +57,6 @@ def answer(*, environ: dict[str, Any], body: bytes, actor: Actor) -> HttpRespons
             response[name] = value
 
     environ = environ | {"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body)), ACTOR: actor}
+    turned_away: list[HttpResponse] = environ.setdefault(TURNED_AWAY, [])
     response.content = b"".join(_application(environ, start_response))
-    return response
+    return turned_away[0] if turned_away else response

@@ -15,7 +15,7 @@ from rest_framework.utils.urls import replace_query_param
 from memories.api.authentication import KeyAuthentication
 from memories.api.base import ApiView
 from memories.api.fields import EARLIEST_YEAR, LATEST_YEAR, StrictSerializer
-from memories.api.problems import problem
+from memories.api.problems import MOST_ERRORS, problem
 
 LARGEST_PAGE = 1000
 
@@ -28,7 +28,7 @@ class OptionsSerializer(StrictSerializer):
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
             detail = f"This option is not supported. Supported here: {', '.join(self.fields) or 'none'}."
-            raise serializers.ValidationError({name: [detail] for name in unknown})
+            raise serializers.ValidationError({name: [detail] for name in unknown[:MOST_ERRORS]})
         return super().to_internal_value(data)
 
 

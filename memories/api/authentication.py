@@ -4,6 +4,7 @@ from rest_framework.request import Request
 
 from tenants.actors import Actor
 from tenants.services.keys import authenticate
+from tenants.services.limits import count_request
 
 
 class KeyAuthentication(BaseAuthentication):
@@ -18,6 +19,7 @@ class KeyAuthentication(BaseAuthentication):
         actor = authenticate(secret.strip())
         if actor is None:
             raise AuthenticationFailed("This key is unknown, expired or revoked.")
+        count_request(actor)
         return None, actor
 
     def authenticate_header(self, request: Request) -> str:

@@ -12,6 +12,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from memories.api.fields import StrictSerializer
+from memories.api.parsing import refuse_large_body
 from memories.services.idempotency import Receipt, once
 from tenants.actors import Actor
 from tenants.errors import Invalid
@@ -44,6 +45,7 @@ class ApiView(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        refuse_large_body(request)
         for name, values in request.query_params.lists():
             if len(values) > 1:
                 raise Invalid("Give this filter once.", field=name)

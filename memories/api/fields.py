@@ -10,11 +10,13 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from memories.api.problems import MOST_ERRORS
 from memories.language.cleaning import clean_text
 from tenants.models import IDENTIFIER_LENGTH
 
 EARLIEST_YEAR, LATEST_YEAR = 1900, 2999
 WIDEST_OFFSET = timedelta(hours=15, minutes=59)  # PostgreSQL's
+LONGEST_LIST = 500  # where a field names no limit of its own
 
 
 class StrictSerializer(serializers.Serializer[Any]):
@@ -23,8 +25,21 @@ class StrictSerializer(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
             known = ", ".join(self.fields) or "none"
-            raise serializers.ValidationError({name: [f"Unknown field. Known: {known}."] for name in unknown})
+            raise serializers.ValidationError(
+                {name: [f"Unknown field. Known: {known}."] for name in unknown[:MOST_ERRORS]}
+            )
+        for name, value in data.items() if isinstance(data, Mapping) else ():
+            _refuse_long_list(name, self.fields[name], value)
         return super().to_internal_value(data)
+
+
+def _refuse_long_list(name: str, field: Any, value: Any) -> None:
+    """DRF would check millions of items before it counted them."""
+    if isinstance(field, serializers.ListField) and isinstance(value, list):
+        if len(value) > (most := field.max_length or LONGEST_LIST):
+            raise serializers.ValidationError({name: [f"Ensure this field has no more than {most} elements."]})
+        for item in value:
+            _refuse_long_list(name, field.child, item)
 
 
 @extend_schema_field(

@@ -15,6 +15,7 @@ from tenants.models import ApiKey, Namespace
 from tenants.rights import Scope, Source
 from tenants.scope import tenant_scope
 from tenants.services.keys import issue_key, revoke_key, visible_keys
+from tenants.services.limits import LARGEST_LIMIT
 
 
 class NewKeySerializer(StrictSerializer):
@@ -26,6 +27,10 @@ class NewKeySerializer(StrictSerializer):
     )
     user_id = IdentifierField(required=False, allow_null=True)
     expires_at = TimeField(required=False, allow_null=True)
+    requests_per_minute = serializers.IntegerField(
+        required=False, allow_null=True, min_value=1, max_value=LARGEST_LIMIT
+    )
+    writes_per_day = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=LARGEST_LIMIT)
 
 
 class KeySerializer(serializers.Serializer[Any]):
@@ -37,6 +42,8 @@ class KeySerializer(serializers.Serializer[Any]):
     source_ceiling = serializers.ChoiceField(Source.choices)
     namespaces = serializers.ListField(child=serializers.CharField(), allow_null=True, help_text="Null for all.")
     user_id = serializers.CharField(source="user.external_id", allow_null=True)
+    requests_per_minute = serializers.IntegerField(allow_null=True)
+    writes_per_day = serializers.IntegerField(allow_null=True)
     created_at = serializers.DateTimeField()
     expires_at = serializers.DateTimeField(allow_null=True)
     revoked_at = serializers.DateTimeField(allow_null=True)

@@ -1,9 +1,11 @@
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import IO, Any, NoReturn
 
 from rest_framework.exceptions import APIException, ParseError
 from rest_framework.parsers import BaseParser
+from rest_framework.request import Request
 
 MOST_BODY_BYTES = 16 * 1024 * 1024
 DEEPEST_NESTING = 32
@@ -13,6 +15,13 @@ class BodyTooLarge(APIException):
     status_code = 413
     default_code = "body_too_large"
     default_detail = f"A request body may be at most {MOST_BODY_BYTES // 1024 // 1024} MiB."
+
+
+def refuse_large_body(request: Request) -> None:
+    """By its stated length, before any of it is read."""
+    with suppress(ValueError):  # Django reads no body whose length is not a number.
+        if int(request.META.get("CONTENT_LENGTH") or 0) > MOST_BODY_BYTES:
+            raise BodyTooLarge
 
 
 class BoundedJsonParser(BaseParser):

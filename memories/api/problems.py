@@ -1,18 +1,26 @@
 """Every error of the API is an RFC 9457 problem document that names the field."""
 
+import logging
 from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
+from django.db import Error, InterfaceError, OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import exceptions, serializers
 from rest_framework.settings import api_settings
 
-from tenants.errors import NotStored, Refusal
+from tenants.errors import LimitReached, NotStored, Refusal
+
+logger = logging.getLogger(__name__)
 
 MOST_ERRORS = 20
+RETRY_DATABASE_SECONDS = 2
+# SQLSTATEs, by how they begin: a lost connection, an idle transaction, a deadlock, no resources, a lock's time-out,
+# and a statement's time-out or a shutdown.
+PASSING_FAULTS = ("08", "25P03", "40", "53", "55P03", "57")
 
 
 class FieldProblemSerializer(serializers.Serializer[Any]):
@@ -57,6 +65,11 @@ def problem(status: int, code: str, errors: list[tuple[str, str]]) -> JsonRespon
 def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse | None:
     if isinstance(error, NotStored):
         return JsonResponse({"stored": False, "reason": error.code, "detail": error.detail})
+    if isinstance(error, LimitReached):
+        return _try_later(error.status, error.code, error.detail, error.retry_after)
+    if _is_passing_fault(error):
+        logger.warning("A request is turned away: the database failed with %s.", type(error.__cause__).__name__)
+        return _try_later(503, "unavailable", "The database is busy or out of reach.", RETRY_DATABASE_SECONDS)
     if isinstance(error, Refusal):
         return problem(error.status, error.code, [(error.field, error.detail)])
     if not isinstance(error, exceptions.APIException):
@@ -65,6 +78,19 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse 
     if challenge := getattr(error, "auth_header", None):
         response["WWW-Authenticate"] = challenge
     return response
+
+
+def _try_later(status: int, code: str, detail: str, seconds: int) -> JsonResponse:
+    response = problem(status, code, [("", detail)])
+    response["Retry-After"] = str(seconds)
+    return response
+
+
+def _is_passing_fault(error: Exception) -> bool:
+    if isinstance(error, Error) and (state := getattr(error.__cause__, "sqlstate", None)):
+        return bool(state.startswith(PASSING_FAULTS))
+    # With no state, the server was never heard: the pool is exhausted, or the connection failed.
+    return isinstance(error, OperationalError | InterfaceError)
 
 
 def _flatten(detail: Any, path: str = "") -> Iterator[tuple[str, str]]:

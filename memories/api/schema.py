@@ -29,7 +29,11 @@ class ProblemAwareSchema(AutoSchema):
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         problem = self._get_response_for_code(ProblemSerializer, "400", ["application/problem+json"])
-        return {**super()._get_response_bodies(direction), "4XX": {**problem, "description": "The request is refused."}}
+        return {
+            **super()._get_response_bodies(direction),
+            "4XX": {**problem, "description": "The request is refused. A 429 has `Retry-After`."},
+            "503": {**problem, "description": "The database is busy or out of reach. See `Retry-After`."},
+        }
 
 
 class KeyScheme(OpenApiAuthenticationExtension):

@@ -1,6 +1,7 @@
 """One request to an OpenAI-compatible endpoint, bounded in total time and in size."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +36,16 @@ class Endpoint:
         self._client = httpx.Client(headers={"Authorization": f"Bearer {api_key}"} if api_key else {})
 
     def post(self, request: dict[str, Any], *, seconds: float) -> Reply:
+        # httpx times each read alone, and the system's resolver takes no time-out at all.
+        pool = ThreadPoolExecutor(1)
+        try:
+            return pool.submit(self._post, request, seconds).result(seconds)
+        except TimeoutError:
+            raise EndpointError("did not answer in time") from None
+        finally:
+            pool.shutdown(wait=False)
+
+    def _post(self, request: dict[str, Any], seconds: float) -> Reply:
         deadline = time.monotonic() + seconds
         timeout = httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
         body = bytearray()

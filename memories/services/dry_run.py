@@ -60,7 +60,7 @@ def dry_run(
     extraction = extractor.extract(Batch((turn,), known=known))
 
     # Nothing is kept, so the right to read is enough.
-    writer = replace(actor, scopes=actor.scopes | {Scope.WRITE})
+    writer = replace(actor, scopes=actor.scopes | {Scope.WRITE}, quotas=())
     with tenant_scope(actor.tenant_id):
         with transaction.atomic():
             job = add_messages(

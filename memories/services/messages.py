@@ -11,12 +11,13 @@ from memories.language.cleaning import message_text
 from memories.language.personal.policy import conceal_json, find
 from memories.language.secret_values import PLACEHOLDER
 from memories.language.secrets import asks_for_secret, redact, redact_answer
-from memories.models import Job, JobKind, Message, Role, Session
+from memories.models import Fingerprint, Job, JobKind, Message, Role, Session
 from memories.monitoring.reporting import count_messages, linked_job
 from memories.monitoring.spans import span
 from memories.retrieval.privacy import current_policy
 from memories.services.opting_out import lock_user_to_store
 from memories.services.owed import owe
+from memories.services.removal import message_digest
 from memories.services.repeated_secrets import secrets_taken, without_secrets
 from memories.services.rows import insert_rows, update_row
 from memories.services.screening import screen_json, screen_text
@@ -95,6 +96,9 @@ def _unseen(session: Session, messages: Sequence[IncomingMessage]) -> list[Incom
         return list(messages)
     stored = Message.objects.filter(session=session, external_id__in=named).exclude(external_id="")
     seen = set(stored.values_list("external_id", flat=True))
+    if new := {message_digest(session.id, name): name for name in named if name not in seen}:
+        erased = Fingerprint.objects.filter(user=session.user_id, digest__in=new).values_list("digest", flat=True)
+        seen.update(new[each] for each in erased)
     unseen = []
     for message in messages:
         if message.external_id not in seen:

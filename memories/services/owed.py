@@ -3,53 +3,46 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from uuid import UUID, uuid4
 
-from celery import current_app
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Q
+from django.db.models.functions import Least
 from django.utils import timezone
 
 from memories.models import Job, OwedJob
 from memories.services.rows import insert_rows
+from memories.services.waking import WAKE_AGAIN_AFTER, wake_next, wake_operation
 from tenants.prepared import run_prepared
 
 logger = logging.getLogger(__name__)
 
-RUN_JOB_TASK = "memories.run_job"
-WAKE_AGAIN_AFTER = timedelta(seconds=5)
 LEASE = timedelta(seconds=20)
-SWEEP_BATCH = 200
 
 
 def owe(job: Job, *, wake_worker: bool = True) -> None:
-    wake_at = timezone.now() + (WAKE_AGAIN_AFTER if wake_worker else LEASE)
-    insert_rows([OwedJob(job=job, tenant_id=job.tenant_id, wake_at=wake_at)])
+    wake: Callable[[], object]
+    if job.user_id:
+        delay, wake = timedelta(), partial(wake_next, job.tenant_id, job.id)
+    else:
+        delay, wake = WAKE_AGAIN_AFTER, partial(wake_operation, job.tenant_id, job.id)
+    wake_at = timezone.now() + (delay if wake_worker else LEASE)
+    insert_rows([OwedJob(job=job, tenant_id=job.tenant_id, line=job.user_id, wake_at=wake_at)])
     if wake_worker:
-        transaction.on_commit(lambda: wake(job.tenant_id, job.id))
+        transaction.on_commit(wake)
 
 
-def wake(tenant_id: UUID, job_id: UUID) -> bool:
-    try:
-        current_app.send_task(RUN_JOB_TASK, args=[str(tenant_id), str(job_id)], ignore_result=True)
-    except Exception as error:  # The write is committed, and no failure of the broker may undo its acknowledgement.
-        logger.warning("Job %s waits for the sweep: the broker failed with %s.", job_id, type(error).__name__)
-        return False
-    return True
-
-
-def wake_overdue() -> int:
-    """Publish the jobs whose wake-up was lost, whose worker died or whose retry is due."""
-    now = timezone.now()
-    overdue = list(OwedJob.objects.filter(wake_at__lte=now).order_by("wake_at")[:SWEEP_BATCH])
-    OwedJob.objects.filter(job__in=[owed.job_id for owed in overdue], wake_at__lte=now).update(wake_at=now + LEASE)
-    for number, owed in enumerate(overdue):
-        if not wake(owed.tenant_id, owed.job_id):
-            return number
-    return len(overdue)
+def move_line_up(*, tenant_id: UUID, owner_id: UUID) -> None:
+    """Make the owner's first job due, even if a worker has already tried it out of turn."""
+    first = OwedJob.objects.filter(line=owner_id).order_by("job").values("job")[:1]
+    if OwedJob.objects.filter(job__in=first, leased_until=None).update(
+        published=False, wake_at=Least("wake_at", timezone.now())
+    ):
+        wake_next(tenant_id)
 
 
 @contextmanager
@@ -57,7 +50,7 @@ def leased(job_id: UUID) -> Iterator[bool]:
     """Whether this worker got the job. The lease is renewed while it works, so a dead worker's runs out soon."""
     lease, now = uuid4(), timezone.now()
     free = OwedJob.objects.filter(Q(leased_until=None) | Q(leased_until__lte=now), job=job_id)
-    if not free.update(lease=lease, leased_until=now + LEASE, wake_at=now + LEASE):
+    if not free.update(published=False, lease=lease, leased_until=now + LEASE, wake_at=now + LEASE):
         yield False
         return
     done = threading.Event()

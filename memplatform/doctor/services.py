@@ -16,8 +16,9 @@ from memplatform import environment
 from memplatform.datadir import SECRET_NAMES
 from memplatform.doctor.findings import Finding, Status
 from memplatform.embedded.servers import broker_is_embedded, database_is_embedded
-from memplatform.heartbeat import LIFETIME_SECONDS, broker, worker_is_alive
+from memplatform.heartbeat import LIFETIME_SECONDS, worker_is_alive
 from memplatform.preflight import require_usable_settings
+from tenants.broker import broker
 
 LLM_PROBE = [{"role": "user", "content": 'Answer with this JSON and nothing else: {"ok": true}'}]
 LLM_PROBE_SCHEMA = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}

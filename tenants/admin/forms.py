@@ -15,6 +15,7 @@ from unfold import widgets
 from tenants.models import IDENTIFIER_LENGTH, Namespace, Tenant
 from tenants.rights import Role, Scope, Source
 from tenants.services import namespaces, policy
+from tenants.services.limits import LARGEST_LIMIT
 from tenants.services.namespaces import MOST_DAYS
 
 
@@ -112,6 +113,17 @@ class GrantForm(forms.Form):
         return {**values, "namespaces": None} if every else values
 
 
+def _limit_field(label: Any) -> forms.IntegerField:
+    return forms.IntegerField(
+        label=capfirst(label),
+        help_text=_("Leave it empty for no limit but the tenant's."),
+        required=False,
+        min_value=1,
+        max_value=LARGEST_LIMIT,
+        widget=widgets.UnfoldAdminIntegerFieldWidget,
+    )
+
+
 class KeyForm(GrantForm):
     name = IdentifierField(label=_("Name"), max_length=100)
     scopes = forms.TypedMultipleChoiceField(
@@ -141,6 +153,8 @@ class KeyForm(GrantForm):
         required=False,
         widget=widgets.UnfoldAdminTextInputWidget({"type": "datetime-local"}),
     )
+    requests_per_minute = _limit_field(_("requests a minute"))
+    writes_per_day = _limit_field(_("writes a day"))
     field_order = ["name", "scopes", "source_ceiling"]
 
     def clean_expires_at(self) -> datetime | None:

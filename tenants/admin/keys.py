@@ -26,7 +26,17 @@ from tenants.services.keys import issue_key, revoke_key, visible_keys
 class ApiKeyAdmin(AccessAdmin):
     menu = Menu(Section.SETTINGS, 20, "key")
     list_display = ("name", "prefix", "state", "source_ceiling", "created_at", "expires_at")
-    fields = ("name", "prefix", "scopes", "namespaces", "person", *list_display[3:], "revoked_at")
+    fields = (
+        "name",
+        "prefix",
+        "scopes",
+        "namespaces",
+        "person",
+        "requests_per_minute",
+        "writes_per_day",
+        *list_display[3:],
+        "revoked_at",
+    )
     search_fields = ("name", "prefix")
     actions_list = ("issue",)
     actions_detail = ("revoke",)

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from tenants.actors import Actor, grants_sql, read_grants, system_actor
+from tenants.actors import Actor, Limit, grants_sql, read_grants, system_actor
 from tenants.errors import Forbidden, NotFound
 from tenants.models import Account, ApiKey, Tenant, new_id
 from tenants.prepared import run_prepared
@@ -15,6 +15,7 @@ from tenants.rights import Scope, Source
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 from tenants.services.grants import replace_grants
+from tenants.services.limits import tenant_limits
 from tenants.services.owners import lock_user
 
 KEY_PREFIX = "mp_"
@@ -22,10 +23,12 @@ KEY_PREFIX = "mp_"
 # Every request begins with this, and through the ORM it takes several times as long.
 _LIVE_KEY = f"""
     SELECT tenant_id, account_id, user_id, prefix, source_ceiling, expires_at,
+        key.requests_per_minute, key.writes_per_day, tenant.requests_per_minute, tenant.writes_per_day,
         {grants_sql(account="key.account_id", tenant="key.tenant_id")}
-    FROM {ApiKey._meta.db_table} key
-    WHERE digest = %s AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > %s)
-        AND (SELECT erased_at FROM {Tenant._meta.db_table} WHERE id = key.tenant_id) IS NULL"""
+    FROM {ApiKey._meta.db_table} key, LATERAL (
+        SELECT erased_at, requests_per_minute, writes_per_day FROM {Tenant._meta.db_table}
+        WHERE id = key.tenant_id LIMIT 1) tenant
+    WHERE digest = %s AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > %s) AND erased_at IS NULL"""
 
 
 def _digest(secret: str) -> str:
@@ -35,7 +38,7 @@ def _digest(secret: str) -> str:
 
 def require_key_manager(actor: Actor) -> None:
     actor.require(Scope.MANAGE)
-    if actor.bound_user_id or actor.namespace_ids is not None:
+    if not actor.sees_everything:
         raise Forbidden("Managing keys and members needs access to every user and namespace.")
 
 
@@ -53,10 +56,15 @@ def issue_key(
     namespaces: Sequence[str] | None = None,
     user_id: str | None = None,
     expires_at: datetime | None = None,
+    requests_per_minute: int | None = None,
+    writes_per_day: int | None = None,
 ) -> tuple[ApiKey, str]:
     """A new key and its secret, which is not stored and cannot be shown again."""
     require_key_manager(actor)
     actor.require(Scope.MANAGE, source=source_ceiling)
+    # Handing its limits down would not do: each new key would bring a count of its own.
+    if any(limit.holder == "key" for limit in (*actor.rate_limits, *actor.quotas)):
+        raise Forbidden("A key with a rate limit or a quota of its own cannot issue keys.")
     expires_at = expires_at or actor.expires_at
     if expires_at and actor.expires_at and expires_at > actor.expires_at:
         raise Forbidden("A key cannot issue one that outlives it.", field="expires_at")
@@ -73,6 +81,8 @@ def issue_key(
             source_ceiling=source_ceiling,
             user=None if user_id is None else lock_user(actor=actor, user_id=user_id),
             expires_at=expires_at,
+            requests_per_minute=requests_per_minute,
+            writes_per_day=writes_per_day,
         )
         audit(actor=actor, action="key.issued", target=key)
     return key, secret
@@ -99,7 +109,9 @@ def authenticate(secret: str) -> Actor | None:
     row = run_prepared(_LIVE_KEY, [_digest(secret), timezone.now()]).fetchone()
     if row is None:
         return None
-    tenant_id, account_id, user_id, prefix, ceiling, expires_at, *grants = row
+    tenant_id, account_id, user_id, prefix, ceiling, expires_at, *rest = row
+    key_rate, key_quota, tenant_rate, tenant_quota, *grants = rest
+    tenant_rate, tenant_quota = tenant_limits(requests_per_minute=tenant_rate, writes_per_day=tenant_quota)
     scopes, namespace_ids = read_grants(*grants)
     return Actor(
         tenant_id=tenant_id,
@@ -111,4 +123,10 @@ def authenticate(secret: str) -> Actor | None:
         bound_user_id=user_id,
         ceiling=ceiling,
         expires_at=expires_at,
+        rate_limits=_in_force(Limit("key", account_id, key_rate), Limit("tenant", tenant_id, tenant_rate)),
+        quotas=_in_force(Limit("key", account_id, key_quota), Limit("tenant", tenant_id, tenant_quota)),
     )
+
+
+def _in_force(*limits: Limit) -> tuple[Limit, ...]:
+    return tuple(limit for limit in limits if limit.most)

@@ -25,7 +25,7 @@ from tenants.scope import tenant_scope
 from tenants.services.holds import hold_on
 from tenants.services.limits import spend_quota
 from tenants.services.namespaces import namespace_for_write
-from tenants.services.owners import find_user
+from tenants.services.owners import find_user, lock_known_users
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,9 @@ def write_items(*, actor: Actor, store: Store, writes: Sequence[Write]) -> list[
         for number, write in enumerate(writes):
             item = _admitted(store, write, number)
             by_user.setdefault(store.user_of(write.labels), {})[seat_of(item.labels, item.key)] = item
-        # Locks are taken in one order, with that of shared knowledge last.
+        # As in an import: known users are locked by id, and new ones made by name. Shared knowledge comes last.
+        if len(names := by_user.keys() - {None}) > 1:
+            lock_known_users(names)
         for user_id in sorted(by_user, key=lambda name: (name is None, name)):
             items, user = by_user[user_id], None
             if user_id is not None:

@@ -23,7 +23,7 @@ from tenants.scope import tenant_scope
 
 STRETCHES_PER_RUN = 3
 
-# One thread of a worker at most waits for the LLM on a summary's behalf, which leaves the others to live writes.
+# One thread of a worker at most waits for the LLM on a summary's behalf, which leaves the lane's others to extracts.
 _asking = threading.Lock()
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from memories.language.builtin import BuiltinExtractor
 from memories.models import Job, MemoryRecord, OwedJob
-from memories.services import owed
+from memories.services import owed, waking
 from memories.services.jobs import MOST_ATTEMPTS, run_job
 from memories.services.messages import IncomingMessage, add_messages
 from tenants.models import EndUser
@@ -46,7 +46,7 @@ def test_the_sweep_delivers_a_job_whose_wake_up_was_lost(api, actor):
     job = store(actor, "I live in Graz.")
     make_due(job)
 
-    owed.wake_overdue()
+    waking.wake_overdue()
     owed.wait_until_settled(job.id, seconds=60)
 
     assert api.known() == ["Lives in Graz."]
@@ -56,7 +56,7 @@ def test_a_write_is_acknowledged_while_the_broker_is_down(api, monkeypatch, sett
     def refuse(*args, **kwargs):
         raise ConnectionRefusedError
 
-    monkeypatch.setattr(owed.current_app, "send_task", refuse)
+    monkeypatch.setattr(waking.current_app, "send_task", refuse)
     settings.MEMPLATFORM_WAIT_SECONDS = 0
     body = {"user_id": "u1", "session_id": "s1", "messages": [{"role": "user", "content": "hi"}], "wait": True}
 
