@@ -94,6 +94,8 @@ class NewKey(TypedDict):
     namespaces: NotRequired[list[str] | None]
     user_id: NotRequired[str | int | None]
     expires_at: NotRequired[str | datetime | None]
+    requests_per_minute: NotRequired[int | None]
+    writes_per_day: NotRequired[int | None]
 
 
 class Statement(TypedDict):
@@ -553,6 +555,7 @@ class Job(TypedDict):
     error: str | None
     attempts: int
     timings: dict[str, Any]
+    otel_trace_id: str | None
     created_at: str
     finished_at: str | None
 
@@ -566,6 +569,8 @@ class Key(TypedDict):
     source_ceiling: str
     namespaces: list[str] | None
     user_id: str | None
+    requests_per_minute: int | None
+    writes_per_day: int | None
     created_at: str
     expires_at: str | None
     revoked_at: str | None
@@ -626,6 +631,7 @@ class Trace(TypedDict):
     warnings: list[str]
     timings: dict[str, Any]
     duration_ms: float
+    otel_trace_id: str | None
     created_at: str
 
 
