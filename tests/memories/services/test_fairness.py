@@ -54,7 +54,11 @@ def test_a_live_write_is_served_while_another_tenants_bulk_work_is_stuck(api, ot
     started, release = {name: threading.Event() for name in ("operation", "sweep", "summary")}, threading.Event()
 
     def stuck(name):
-        return lambda *args, **ids: (started[name].set(), release.wait(120)) and None
+        def work(*args, **ids):
+            started[name].set()
+            release.wait(120)
+
+        return work
 
     monkeypatch.setattr(jobs, "perform_operation", stuck("operation"))
     monkeypatch.setattr(tasks, "embed_missing", stuck("sweep"))
