@@ -1,5 +1,6 @@
 """python -m drills [NAME...] [--quick]"""
 
+import signal
 import sys
 from argparse import ArgumentParser
 
@@ -21,6 +22,7 @@ def main() -> int:
     if unknown := sorted(set(options.names) - set(DRILLS)):
         parser.error(f"there is no drill {unknown[0]!r}; choose from {', '.join(DRILLS)}")
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the product is stopped too
     failed = False
     with running_stack() as stack:
         for name in (name for name in DRILLS if name in options.names or not options.names):
@@ -29,7 +31,7 @@ def main() -> int:
             try:
                 faults = DRILLS[name](stack, options)
             except GaveUp as error:
-                faults = [str(error), f"The log ends:\n{stack.product.output[-3000:]}"]
+                faults = [str(error), f"The log ends:\n{stack.read_log()[-3000:]}"]
             print("\n".join(f"FAILED {name}: {fault}" for fault in faults) or f"PASSED {name}", flush=True)
             failed |= bool(faults)
     return int(failed)
