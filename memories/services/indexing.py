@@ -88,7 +88,8 @@ def _embed_awaiting() -> None:
     while _awaiting.by_owner:
         (tenant_id, owner_id), memory_ids = _awaiting.by_owner.popitem()
         try:
-            refresh_memories(tenant_id=tenant_id, owner_id=owner_id, memory_ids=memory_ids)
+            with suppress(OwnerGone):
+                refresh_memories(tenant_id=tenant_id, owner_id=owner_id, memory_ids=memory_ids)
         except Exception as error:  # The write is committed, and the sweep makes up for this.
             logger.warning("Memories were stored without vectors (%s).", type(error).__name__)
 

@@ -7,6 +7,7 @@ from django.dispatch import Signal
 
 from memories.models import EXPIRABLE, Conflict, ConflictType, Derivation, MemoryRecord
 from memories.services.changes import Changes
+from tenants.models import EndUser
 from tenants.services.audit import audit
 from tenants.statements import columns_of, select_rows, select_values
 
@@ -22,7 +23,8 @@ _CLOSE = f"""UPDATE {Conflict._meta.db_table} SET resolved_at = %(now)s, resolve
     RETURNING id"""
 _CHILDREN = f"""SELECT {columns_of(MemoryRecord, "child")} FROM {Derivation._meta.db_table} link
     JOIN {MemoryRecord._meta.db_table} child ON child.id = link.child_id
-    WHERE link.tenant_id = %(tenant)s AND link.parent_id = ANY(%(parents)s)"""
+    WHERE link.tenant_id = %(tenant)s AND link.parent_id = ANY(%(parents)s)
+    AND (SELECT erased_at FROM {EndUser._meta.db_table} WHERE id = child.user_id) IS NULL"""
 
 
 def open_conflict(
@@ -55,7 +57,8 @@ def close_conflicts(
 def flag_dependants(changes: Changes, changed: MemoryRecord, reason: str) -> None:
     """Send everything built on a record, at any depth, to review.
 
-    It only adds rows, so it needs no lock on a dependant that has another owner.
+    It only adds rows, so it needs no lock on a dependant that has another owner. An erased person's are
+    left out, since the purge may delete them before this commits.
     """
     seen: set[UUID | None] = {changed.id, changed.superseded_by_id}
     parents = [changed.id]
