@@ -1,5 +1,6 @@
 """Turn a caller's `user_id` into its row, and take the lock under which all of an owner's rows change."""
 
+from collections.abc import Collection
 from uuid import UUID
 
 from django.db import connection
@@ -32,6 +33,12 @@ def lock_user(*, actor: Actor, user_id: str) -> EndUser:
         EndUser.objects.bulk_create([EndUser(external_id=user_id)], ignore_conflicts=True)
         found = select_rows(EndUser, _LOCK_NAMED, name=user_id)
     return found[0]
+
+
+def lock_known_users(names: Collection[str | None]) -> dict[str | None, UUID]:
+    """Lock those of these users who exist. Whatever locks several does it by id, so that no two wait for each other."""
+    users = EndUser.objects.filter(external_id__in=names).order_by("id").select_for_update(no_key=True)
+    return dict(users.values_list("external_id", "id"))
 
 
 def lock_owner(owner_id: UUID | None) -> None:
