@@ -13,8 +13,7 @@ def visible_imports(actor: Actor) -> QuerySet[Import]:
     """Whoever is limited to a user or to some namespaces sees only their own."""
     actor.require(Scope.MANAGE)
     imports = Import.objects.select_related("job")
-    limited = actor.bound_user_id or actor.namespace_ids is not None
-    return imports.filter(account_id=actor.account_id) if limited else imports
+    return imports if actor.sees_everything else imports.filter(account_id=actor.account_id)
 
 
 def get_import(actor: Actor, import_id: UUID | str) -> Import:

@@ -13,7 +13,7 @@ from tenants.rights import Scope
 
 
 def may(actor: Actor, scope: Scope) -> bool:
-    return actor.can(scope) and actor.namespace_ids is None and not actor.bound_user_id
+    return actor.can(scope) and actor.sees_everything
 
 
 def require(actor: Actor, scope: Scope) -> None:

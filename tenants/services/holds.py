@@ -31,7 +31,7 @@ def require_no_hold(user: EndUser | None, *, anyone: bool = False) -> None:
 def legal_hold_of(*, actor: Actor, user_id: str | None) -> bool:
     """A person's own hold, or with None the tenant's."""
     actor.require(Scope.ERASE)
-    if actor.bound_user_id or actor.namespace_ids is not None:
+    if not actor.sees_everything:
         raise Forbidden("A legal hold needs access to every user and namespace.")
     with tenant_scope(actor.tenant_id):
         subject = Tenant.objects.get(id=actor.tenant_id) if user_id is None else find_user(actor=actor, user_id=user_id)

@@ -15,7 +15,7 @@ POLICY_FIELDS = ("history_strategy", "session_idle_minutes", "trace_retention_da
 
 def managed_tenant(*, actor: Actor) -> Tenant:
     actor.require(Scope.MANAGE)
-    if actor.bound_user_id or actor.namespace_ids is not None:
+    if not actor.sees_everything:
         raise Forbidden("The tenant's policy holds for all users and namespaces, so it needs a key with no such limit.")
     return Tenant.objects.get(id=actor.tenant_id)
 

@@ -20,7 +20,7 @@ MOST_ENDPOINTS = 10  # Each adds rows to every write.
 
 def _require_manager(actor: Actor) -> None:
     actor.require(Scope.MANAGE)
-    if actor.bound_user_id or actor.namespace_ids is not None:
+    if not actor.sees_everything:
         raise Forbidden("A webhook hears of every user and namespace, so managing one needs access to them all.")
 
 
