@@ -29,6 +29,7 @@ from memories.services.idempotency import Receipt
 from memories.services.remembering import Statement, remember
 from memories.services.removal import delete_memory
 from memories.services.review import confirm_memory
+from memories.services.store.admission import LONGEST_TTL_SECONDS
 from tenants.errors import Invalid, NotFound
 from tenants.rights import Scope, Source
 from tenants.scope import tenant_scope
@@ -36,7 +37,6 @@ from tenants.services.namespaces import namespaces_for_read
 from tenants.services.owners import find_user
 
 LONGEST_CONTENT = 20_000
-LONGEST_TTL_SECONDS = 100 * 365 * 24 * 3600
 
 
 class CorrectionSerializer(StrictSerializer):
