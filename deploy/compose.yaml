@@ -87,8 +87,12 @@ services:
 
   worker:
     <<: *memplatform
-    command: [worker]
+    command: [worker, --health-port, "8001"]
     stop_grace_period: 1m
+    healthcheck:
+      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8001/healthz', timeout=5)"]
+      interval: 30s
+      start_period: 1m
 
   beat:
     <<: *memplatform
