@@ -71,9 +71,12 @@ class Client:
         self.action = self.user = ""
 
     def step(self) -> None:
-        (self.action,) = self.random.choices(list(WEIGHTS), list(WEIGHTS.values()))
-        self.user = self.random.choice(self.traffic.users)
-        getattr(self, f"_{self.action}")()
+        (action,) = self.random.choices(list(WEIGHTS), list(WEIGHTS.values()))
+        self.perform(action, self.random.choice(self.traffic.users))
+
+    def perform(self, action: str, user: str) -> None:
+        self.action, self.user = action, user
+        getattr(self, f"_{action}")()
 
     def _search(self) -> None:
         self._send("POST", "search/", {"user_id": self.user, "query": self.random.choice(QUERIES)})
