@@ -22,7 +22,6 @@ from tenants.admin.access import actor_of
 from tenants.admin.editing import saved
 from tenants.admin.menu import Menu, Section
 from tenants.admin.site import site
-from tenants.errors import WrongState
 from tenants.models import EndUser, Tenant
 from tenants.scope import tenant_scope
 from tenants.services.holds import set_legal_hold
@@ -34,13 +33,6 @@ HELD_PEOPLE_SHOWN = 100
 
 def _tenant(request: HttpRequest) -> Tenant:
     return Tenant.objects.get(id=actor_of(request).tenant_id)
-
-
-def _posted_slug(request: HttpRequest) -> str:
-    """A page names its tenant, since another tab may have switched to a different one since it was opened."""
-    if request.POST.get("tenant") != (slug := _tenant(request).slug):
-        raise WrongState(_("You have switched to another tenant since that page was opened. Nothing was changed."))
-    return slug
 
 
 def overview(request: HttpRequest) -> HttpResponse:
@@ -58,13 +50,12 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def export(request: HttpRequest) -> HttpResponse:
-    begun = request_export(actor=actor_of(request), tenant=_posted_slug(request))
+    begun = request_export(actor=actor_of(request), tenant=_tenant(request).slug)
     return redirect("admin:compliance_export_change", begun.id)
 
 
 @require_POST
 def hold(request: HttpRequest) -> HttpResponse:
-    _posted_slug(request)
     set_legal_hold(actor=actor_of(request), user_id=None, held=switched_on(request))
     return saved(request, reverse("admin:whole_tenant"))
 

@@ -23,11 +23,14 @@ from tenants.admin.access import CHOSEN_TENANT, act_as, actor_of, has_actor, ope
 from tenants.admin.history import recent_actions
 from tenants.admin.menu import Menu, Page, Section, sidebar
 from tenants.admin.sign_in import SignInForm, finish_sign_in
+from tenants.admin.stale_forms import is_from_another_tenant, stamp_forms
 from tenants.errors import Forbidden, NotFound, Refusal
 from tenants.rights import Scope
 from tenants.scope import tenant_scope
 
 View = Callable[..., HttpResponse]
+
+SWITCHED = _("You have switched to another tenant since that page was opened. Nothing was changed.")
 
 
 class TenantAdminSite(UnfoldAdminSite):
@@ -84,6 +87,9 @@ class TenantAdminSite(UnfoldAdminSite):
         @wraps(view)
         def scoped(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
             membership = open_memberships(request)[0]
+            if is_from_another_tenant(request, membership.tenant_id):
+                messages.error(request, SWITCHED)
+                return redirect("admin:index")  # The form's own page may not exist in this tenant.
             act_as(request, operator_actor(account=membership.account, tenant_id=membership.tenant_id))
             try:
                 with tenant_scope(membership.tenant_id) if transaction else nullcontext():
@@ -92,6 +98,7 @@ class TenantAdminSite(UnfoldAdminSite):
                         # Templates run queries, and Django would render them outside any scope.
                         with nullcontext() if transaction else tenant_scope(membership.tenant_id):
                             response.render()
+                    stamp_forms(response, membership.tenant_id)
                     return response
             except Refusal as refusal:
                 return _answer_refusal(request, refusal)

@@ -11,6 +11,7 @@ from compliance.erasure.targets import find_target
 from compliance.models import Erasure, Export, Import
 from memories.models import Job, MemoryRecord, Session
 from memories.services.operations import wait_for
+from tenants.admin.stale_forms import PAGE_TENANT
 from tenants.models import AuditEvent, EndUser, Membership
 from tenants.scope import tenant_scope
 from tests.operators import join, new_operator, page_url, signed_in
@@ -162,9 +163,9 @@ def test_only_an_owner_erases_the_tenant_and_still_gets_the_receipt(api, person,
 def test_the_tenants_buttons_act_only_on_the_tenant_that_their_page_showed(api):
     client = signed_in(join(new_operator(other := new_tenant()), api.tenant))
     client.post(reverse("admin:switch_tenant"), {"tenant": api.tenant.id})
-    for slug, works in [(other.slug, False), (api.tenant.slug, True)]:
-        client.post(reverse("admin:tenant_hold"), {"tenant": slug, "switch": "on"})
-        client.post(reverse("admin:tenant_export"), {"tenant": slug})
+    for shown, works in [(other, False), (api.tenant, True)]:
+        client.post(reverse("admin:tenant_hold"), {PAGE_TENANT: shown.id, "switch": "on"})
+        client.post(reverse("admin:tenant_export"), {PAGE_TENANT: shown.id})
         assert api.get("tenant/legal-hold/")["held"] == works
         assert [export["whole_tenant"] for export in api.get("exports/")["results"]] == [True] * works
 

@@ -1,5 +1,6 @@
 """Walks every registered admin and every admin URL, so that a new page that leaks fails here."""
 
+import re
 from types import SimpleNamespace
 from uuid import uuid4
 
@@ -7,12 +8,14 @@ import pytest
 from django.apps import apps
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Group, Permission
+from django.contrib.messages import get_messages
 from django.test import Client
 from django.urls import URLResolver, reverse
 
 from compliance.models import Erasure, Export, Import
 from tenants.admin.base import TenantModelAdmin
 from tenants.admin.site import site
+from tenants.admin.stale_forms import PAGE_TENANT
 from tenants.models import Account, ApiKey, AuditEvent, Membership, Namespace
 from tenants.scope import tenant_scope
 from tests.evaluation.samples import finished_run
@@ -22,6 +25,7 @@ from tests.support import Api, new_tenant
 from webhooks.models import Endpoint
 
 MARKUP = "<img src=x onerror=alert(1)>"
+POST_FORM = re.compile(r"""<form[^>]*method=["']?post.*?</form>""", re.DOTALL | re.IGNORECASE)
 PAGES = site._registry
 pytestmark = pytest.mark.usefixtures("db")
 each_page = pytest.mark.parametrize("model", PAGES, ids=lambda model: model._meta.model_name)
@@ -101,6 +105,12 @@ def crawl(client, ids):
     return {url: reply.text for url, reply in replies.items() if reply.status_code == 200}
 
 
+@pytest.fixture(scope="module")
+def pages(world):
+    """As the owner sees them."""
+    return crawl(world.owner, world.granted)
+
+
 def assert_absent(pages, word, ids):
     secrets = [word, *(str(id) for rows in ids.values() for id in rows)]
     assert [(url, secret) for url, text in pages.items() for secret in secrets if secret in text] == []
@@ -112,8 +122,7 @@ def test_every_page_is_tenant_scoped_and_the_stock_ones_are_gone():
     assert not dict(site.actions)
 
 
-def test_an_owner_sees_every_row_escaped_and_nothing_of_another_tenant(world):
-    pages = crawl(world.owner, world.granted)
+def test_an_owner_sees_every_row_escaped_and_nothing_of_another_tenant(world, pages):
     for model, ids in world.granted.items():
         assert ids, f"fill() makes no {model.__name__}"
         assert all(str(id) in pages[page_url(model)] for id in ids)
@@ -122,6 +131,23 @@ def test_an_owner_sees_every_row_escaped_and_nothing_of_another_tenant(world):
     assert any("&lt;img src=x" in text for text in pages.values())
     assert [url for url, text in pages.items() if "<img src=x" in text] == []
     assert not LogEntry.objects.exists()
+
+
+def test_every_form_that_posts_names_its_tenant(world, pages):
+    forms = [(url, form) for url, text in pages.items() for form in POST_FORM.findall(text)]
+    assert len(forms) > len(pages)
+    assert [url for url, form in forms if f'name="{PAGE_TENANT}" value="{world.tenant.id}"' not in form] == []
+
+
+def test_every_url_refuses_a_form_of_another_tenant(world):
+    urls = set(every_url({model: [min(ids)] for model, ids in world.granted.items()}))
+    client = signed_in(new_operator(world.tenant))
+    for url in urls - {
+        reverse(f"admin:{name}") for name in ("logout", "password_change", "switch_tenant", "tenant_receipt")
+    }:
+        reply = client.post(url, {PAGE_TENANT: uuid4()})
+        assert ["switched to another tenant" in str(told) for told in get_messages(reply.wsgi_request)] == [True], url
+        client.cookies.pop("messages")
 
 
 def test_nothing_shows_of_a_namespace_without_a_grant(world):
