@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from integrations.mem0.base import LARGEST_PAGE, Mem0View, PageSerializer
-from memories.models import Status, has_status
+from memories.models import Kind, Status, has_status
 from memories.retrieval.records import visible_memories
 from tenants.rights import Scope
 from tenants.scope import tenant_scope
@@ -27,6 +27,7 @@ class EntityList(Mem0View):
         self.actor.require(Scope.READ)
         with tenant_scope(self.actor.tenant_id):
             active = visible_memories(self.actor).filter(has_status(Status.ACTIVE, timezone.now()), user__isnull=False)
+            active = active.exclude(kind=Kind.ITEM)
             users, *others = (
                 active.exclude(**{column: ""})
                 .values(type=Value(kind), name=F(column))

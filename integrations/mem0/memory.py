@@ -23,6 +23,7 @@ from tenants.rights import Scope
 from tenants.scope import tenant_scope
 
 CORRECTED = {"text": "content", "metadata": "metadata", "expiration_date": "expires_at"}
+UNACCEPTED = (Status.PENDING, Status.REJECTED)
 
 
 class UpdateSerializer(OptionsSerializer):
@@ -36,6 +37,7 @@ class MemoryDetail(Mem0View):
         self.actor.require(Scope.READ)
         with tenant_scope(self.actor.tenant_id):
             record = get_memory(self.actor, _parsed(id))
+            _require_accepted(record)
             # mem0's shape has no status, so a value that does not hold would pass for one that does.
             if (status := record.status_at(timezone.now())) != Status.ACTIVE:
                 raise NotFound(f"This memory is {status}. Its history remains.")
@@ -64,8 +66,10 @@ class MemoryHistory(Mem0View):
         with tenant_scope(self.actor.tenant_id):
             history = history_of(self.actor, _parsed(id))
             memory = history.memory
+            _require_accepted(memory)
             earlier = visible_memories(self.actor).filter(id__in=history.predecessor_ids, merged=False)
-            replaced = earlier.exclude(status=Status.DELETED).order_by("stated_at").prefetch_related("revisions")
+            accepted = earlier.exclude(status__in=(Status.DELETED, *UNACCEPTED))
+            replaced = accepted.order_by("stated_at").prefetch_related("revisions")
             versions = [version for record in (*replaced, memory) for version in _versions(record)]
             common = {"memory_id": memory.id, "user_id": owner_of(memory)}
         entries = []
@@ -84,6 +88,13 @@ class MemoryHistory(Mem0View):
             )
             previous = text
         return Response(entries)
+
+
+def _require_accepted(record: MemoryRecord) -> None:
+    """mem0 has no event for a proposal or a rejection, so its text would pass for something that was added."""
+    lapsed_unused = record.status == Status.EXPIRED and record.valid_to == record.valid_from
+    if record.status in UNACCEPTED or lapsed_unused:
+        raise NotFound(f"This memory is {record.status}.")
 
 
 def _versions(record: MemoryRecord) -> Iterator[tuple[str, str | None, datetime]]:
