@@ -72,4 +72,4 @@ def _prepare_statements(text: str) -> None:
         load_changes(owner_id=NOBODY, after=0, space=NO_SPACE, half_lives={})
         read_results(matches, actor=actor, request=request, namespaces={}, now=now)
         evidence_of([NOBODY], actor=actor)
-        masks_of([Message(user_id=NOBODY, content=text)])
+        masks_of([Message(user_id=NOBODY, content=text, created_at=now)])
