@@ -16,7 +16,7 @@ from memories.models import MemoryRecord, Message, Revision, SearchEntry, Sessio
 from memories.services.changes import changing
 from memories.services.indexing import forget_entries
 from memories.services.operations import begin
-from memories.services.removal import delete
+from memories.services.removal import delete, remember_erased
 from memories.services.upkeep.retention import drop_messages
 from tenants.actors import Actor
 from tenants.models import ApiKey, EndUser, Tenant
@@ -64,6 +64,11 @@ def request_erasure(*, actor: Actor, target: Target, wake_worker: bool = True) -
 
 def take_effect(*, actor: Actor, erasure: Erasure, target: Target, wake_worker: bool) -> None:
     """Under the owner's lock: remove what has to be looked for, and cut off the rest for the job to purge."""
+    # Before looking, or what is being built on the target just now would be missed. The user's lock comes before that
+    # of shared knowledge, here as everywhere, and both come before any row that a shared change may want.
+    lock_owner(None)
+    if target.scope == ErasureScope.SESSION:
+        list(Session.objects.filter(id=target.id).select_for_update())  # waits for the traces that are being stored
     doomed = doomed_ids(target)
     counts = _remove(actor, target, doomed)
     for _, found in erasure_requested.send(Erasure, target=target, doomed=doomed):
@@ -88,7 +93,6 @@ def _remove(actor: Actor, target: Target, doomed: Mapping[str, Sequence[UUID]]) 
         vectors_and_keywords=SearchEntry.objects.filter(memory__in=records).count(),
     )
     counts += count_deleted(Trace.objects.filter(id__in=doomed.get("traces", [])).delete())
-    # The user's lock comes before that of shared knowledge, here as everywhere.
     for owner_id in [target.owner.id, None] if target.owner else [None]:
         owned = records.filter(user=owner_id)
         if owned.exists() or (owner_id and doomed.get("messages")):
@@ -100,6 +104,10 @@ def _remove(actor: Actor, target: Target, doomed: Mapping[str, Sequence[UUID]]) 
                 forget_entries(owner_id=owner_id)
                 if owner_id:
                     messages = list(Message.objects.filter(id__in=doomed.get("messages", [])))
+                    if target.scope == ErasureScope.MEMORY and target.id:
+                        remember_erased(messages, memory_id=target.id)
                     counts += count_deleted(drop_messages(changes, messages))
+    # A fact that was also said elsewhere stays, without what it took over from this session's messages.
+    MemoryRecord.objects.filter(session__in=doomed.get("sessions", [])).update(metadata={}, run_id="")
     counts += count_deleted(Session.objects.filter(id__in=doomed.get("sessions", [])).delete())
     return counts

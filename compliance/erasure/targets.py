@@ -6,13 +6,27 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from compliance.inventory import STORES
 from compliance.models import ErasureScope
 from memories.digests import digest
-from memories.models import Derivation, Evidence, Job, MemoryRecord, Message, Relation, Session, Status, Trace
+from memories.models import (
+    Derivation,
+    Evidence,
+    Fingerprint,
+    Job,
+    Kind,
+    MemoryRecord,
+    Message,
+    Relation,
+    Session,
+    Status,
+    Trace,
+)
 from memories.retrieval.records import visible_memories
-from memories.services.removal import echoes_of
+from memories.retrieval.tool_calls import calls_repeat
+from memories.services.removal import draft_fingerprint, echoes_of
 from tenants.actors import Actor
 from tenants.errors import Forbidden, Invalid, NotFound
 from tenants.models import EndUser, Tenant
@@ -147,7 +161,18 @@ def _saying(memory_ids: list[UUID]) -> list[UUID]:
     records = MemoryRecord.objects.filter(id__in=memory_ids, user__isnull=False, summarises_session=False)
     said = set(Evidence.objects.filter(memory__in=records).values_list("message", flat=True))
     echoed = (span.message_id for record in records.exclude(status=Status.DELETED) for span in echoes_of(record))
-    return sorted(said.union(echoed))
+    return sorted(said.union(echoed, _calling_with(records, memory_ids)))
+
+
+def _calling_with(records: QuerySet[MemoryRecord], doomed: list[UUID]) -> list[UUID]:
+    """The messages whose tool calls have these records' values among their arguments."""
+    now = timezone.now()
+    values = [
+        draft_fingerprint(record, now) for record in records.exclude(status=Status.DELETED).exclude(kind=Kind.ITEM)
+    ]
+    values = [each for each in (*values, *Fingerprint.objects.filter(memory__in=records)) if each.value_length]
+    calling = Message.objects.filter(user__in={each.user_id for each in values}).exclude(tool_calls=[])
+    return [message.id for message in calling if calls_repeat(message, values, doomed=doomed)]
 
 
 def _traces(owner_id: UUID | None, memories: list[UUID], messages: list[UUID], sessions: list[UUID]) -> list[UUID]:

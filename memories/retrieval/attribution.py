@@ -57,6 +57,10 @@ def unclaimed_echoes(
         fact = suspect.fact
         words = (fact.value or fact.content).lower()
         holders = [holder for content, holder in holding if words in content and holder.id != suspect.id]
+        if fact.value:  # "portobello" is no "Porto".
+            holders = [
+                each for each in holders if _says_the_same(each, suspect) or Text(each.fact.content).find(fact.value)
+            ]
         if any(_says_the_same(holder, suspect) for holder in holders):
             continue
         alike = [] if fact.value else [each for content, each in holding if any(cue in content for cue in fact.cues)]

@@ -125,7 +125,7 @@ def stale_suspects(said: Mapping[UUID, str], *, owner_id: UUID, at: datetime) ->
         owner=owner_id,
         messages=list(said),
         # Each stale value is sought in this, so it has each word once, and only a value's first word is sought.
-        said=" ".join({word for text in said.values() for word in text.split(" ")}),
+        said=_as_sql_lowers(" ".join({word for text in said.values() for word in text.split(" ")})),
         at=at,
     )
     return [
@@ -134,14 +134,20 @@ def stale_suspects(said: Mapping[UUID, str], *, owner_id: UUID, at: datetime) ->
     ]
 
 
-def removed_values(owner_id: UUID) -> list[Fingerprint]:
+def removed_values(owner_id: UUID, *, since: datetime) -> list[Fingerprint]:
     """The latest first."""
     return select_rows(
         Fingerprint,
         f"""SELECT {columns_of(Fingerprint)} FROM {Fingerprint._meta.db_table}
-        WHERE {_OWNED_OR_SHARED} AND value_length > 0 ORDER BY id DESC LIMIT {MOST_FACTS_CHECKED}""",
+        WHERE {_OWNED_OR_SHARED} AND value_length > 0 AND removed_at >= %(since)s ORDER BY id DESC""",
         owner=owner_id,
+        since=since,
     )
+
+
+def count_removals(owner_id: UUID | None) -> int:
+    sql = f"SELECT count(*) FROM {Fingerprint._meta.db_table} WHERE {_OWNED_OR_SHARED}"
+    return int(select_values(sql, owner=owner_id)[0][0])
 
 
 def holders_of(*values: str, owner_id: UUID, at: datetime) -> list[Holder]:
@@ -151,10 +157,15 @@ def holders_of(*values: str, owner_id: UUID, at: datetime) -> list[Holder]:
         WHERE {_HOLDS} AND lower(content) LIKE ANY(%(patterns)s) LIMIT %(most)s""",
         owner=owner_id,
         most=MOST_FACTS_CHECKED * len(values),
-        patterns=[f"%{connection.ops.prep_for_like_query(value.lower())}%" for value in values],
+        patterns=[f"%{connection.ops.prep_for_like_query(_as_sql_lowers(value.lower()))}%" for value in values],
         at=at,
     )
     return [Holder(id, slot, negated, _fact(*statement)) for id, slot, negated, *statement in rows]
+
+
+def _as_sql_lowers(lowered: str) -> str:
+    """İ is the one capital that Python lowers to two characters, and PostgreSQL to one."""
+    return lowered.replace("i\u0307", "i")
 
 
 def _fact(content: str, value: Any, subject: str) -> Fact:

@@ -4,7 +4,7 @@ Masks are worked out when a message is read, so they hold the moment a fact ends
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
@@ -131,14 +131,21 @@ def _is_true_denial(record: MemoryRecord, at: datetime) -> bool:
 
 def _removed_echoes(messages: Sequence[Message]) -> Iterator[tuple[UUID, Mask]]:
     """Echoes that came after a removal, or that were imported again. Earlier ones were marked at the time."""
-    fingerprints = removed_values(messages[0].user_id)
+    fingerprints = echoable_removals(messages)
     for message in messages:
         for mask in removed_in(message.content, message, fingerprints):
             yield message.id, mask
 
 
-def removed_in(text: str, message: Message, fingerprints: Sequence[Fingerprint]) -> Iterator[Mask]:
-    """Where this part of a message holds a value that was removed, and that no other record holds."""
+def echoable_removals(messages: Sequence[Message]) -> list[Fingerprint]:
+    """The removed values that one user's messages may echo."""
+    return removed_values(messages[0].user_id, since=min(message.created_at for message in messages) - ECHO_WINDOW)
+
+
+def removed_in(
+    text: str, message: Message, fingerprints: Sequence[Fingerprint], doomed: Collection[UUID] = ()
+) -> Iterator[Mask]:
+    """Where this part of a message holds a value that was removed, and that no record holds, the `doomed` aside."""
     by_length: dict[int, dict[str, UUID]] = defaultdict(dict)
     for fingerprint in fingerprints:
         if _may_echo(message, fingerprint):
@@ -146,7 +153,7 @@ def removed_in(text: str, message: Message, fingerprints: Sequence[Fingerprint])
     for length, known in by_length.items():
         for start, end in find_by_length(text, length, lambda words: digest(words) in known):  # noqa: B023
             value = text[start : start + length]
-            holders = holders_of(value, owner_id=message.user_id, at=timezone.now())
+            holders = [h for h in holders_of(value, owner_id=message.user_id, at=timezone.now()) if h.id not in doomed]
             if not any(Text(holder.fact.content).find(value) for holder in holders):  # "portobello" is no "Porto".
                 yield Mask(start, end, "removed", known[digest(value.lower())])
 

@@ -1,20 +1,19 @@
 """An assistant repeats facts in its tool calls too, so removed values are masked in their arguments."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 from uuid import UUID
 
 from memories.language.cleaning import clean_text
 from memories.models import Fingerprint, Message
-from memories.retrieval.mask_sources import removed_values
-from memories.retrieval.masking import masked_text, removed_in
+from memories.retrieval.masking import echoable_removals, masked_text, removed_in
 
 
 def served_calls(messages: Sequence[Message]) -> dict[UUID, list[dict[str, Any]]]:
     """The tool calls of one user's messages. Arguments that were valid JSON stay so."""
-    fingerprints = removed_values(messages[0].user_id) if any(message.tool_calls for message in messages) else []
+    fingerprints = echoable_removals(messages) if any(message.tool_calls for message in messages) else []
     served = {}
     for message in messages:
         hide = partial(_hidden, message=message, fingerprints=fingerprints)
@@ -22,8 +21,13 @@ def served_calls(messages: Sequence[Message]) -> dict[UUID, list[dict[str, Any]]
     return served
 
 
-def _hidden(text: str, *, message: Message, fingerprints: Sequence[Fingerprint]) -> str:
-    masks = list(removed_in(text, message, fingerprints))
+def calls_repeat(message: Message, fingerprints: Sequence[Fingerprint], *, doomed: Collection[UUID]) -> bool:
+    hide = partial(_hidden, message=message, fingerprints=fingerprints, doomed=doomed)
+    return any(_call(call, hide) != call for call in message.tool_calls)
+
+
+def _hidden(text: str, *, message: Message, fingerprints: Sequence[Fingerprint], doomed: Collection[UUID] = ()) -> str:
+    masks = list(removed_in(text, message, fingerprints, doomed))
     return masked_text(text, masks).text if masks else text
 
 

@@ -1,4 +1,7 @@
-"""The one way in which a MemoryRecord changes: under its owner's lock, audited and re-indexed in one transaction."""
+"""How what a MemoryRecord says changes: under its owner's lock, audited and re-indexed in one transaction.
+
+Only the blanking of a session's summary and the copying of an archive's rows go round it.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +12,10 @@ from django.utils import timezone
 from memories.models import Kind, MemoryRecord
 from memories.retrieval.records import get_memory
 from memories.services.indexing import index_memories
-from memories.services.rows import insert_rows, update_row
 from memories.services.summaries.cascade import Ending, endings_of, withhold_facts
 from tenants.actors import Actor
 from tenants.errors import WrongState
+from tenants.rows import insert_rows, update_row
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 from tenants.services.owners import lock_owner

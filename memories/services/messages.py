@@ -19,10 +19,10 @@ from memories.services.opting_out import lock_user_to_store
 from memories.services.owed import owe
 from memories.services.removal import message_digest
 from memories.services.repeated_secrets import secrets_taken, without_secrets
-from memories.services.rows import insert_rows, update_row
 from memories.services.screening import screen_json, screen_text
 from memories.services.sessions import session_for_write
 from tenants.actors import Actor
+from tenants.rows import insert_rows, update_row
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 from tenants.services.limits import spend_quota

@@ -1,5 +1,6 @@
 """Deleting and rejecting, in a way that sticks."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
@@ -52,9 +53,13 @@ def delete(changes: Changes, record: MemoryRecord, *, asked_at: datetime | None 
     record.revisions.all().delete()
     Conflict.objects.filter(memory=record).update(comment="")
     Conflict.objects.filter(existing=record, user=record.user_id).update(comment="")
+    blank(record)
+    _withdraw(changes, record, Status.DELETED)
+
+
+def blank(record: MemoryRecord) -> None:
     record.content = record.entity = record.key = ""
     record.value, record.tags, record.metadata = None, [], {}
-    _withdraw(changes, record, Status.DELETED)
 
 
 def _unsummarise(summary: MemoryRecord) -> None:
@@ -83,21 +88,40 @@ def leave_fingerprint(
 ) -> None:
     """While the text is still at hand: note how to know the statement again, and where messages repeat it."""
     changes.endings.append(Ending(record, fact_of(record), removed=True))
-    value = fact_of(record).value
-    # The value of a rejected denial is the fact that stands.
-    traceable = is_distinctive(value) and not record.negated
-    Fingerprint.objects.create(
-        user_id=record.user_id,
-        memory=record,
-        digest=fingerprint_of(record),
-        value_digest=digest(value.lower()) if traceable else "",
-        value_length=len(value) if traceable else 0,
-        removed_at=min(changes.now, max(asked_at or changes.now, record.last_confirmed_at)),
+    draft_fingerprint(record, min(changes.now, max(asked_at or changes.now, record.last_confirmed_at))).save(
+        force_insert=True
     )
     if record.user_id:
         link_spans(record, echoes_of(record, asked_at), relation)
     spoken_in = list(record.spans.values_list("message", flat=True))
     scrub_prompts(owner_id=record.user_id, message_ids=spoken_in, memory_id=record.id)
+
+
+def draft_fingerprint(record: MemoryRecord, removed_at: datetime) -> Fingerprint:
+    value = fact_of(record).value
+    # The value of a rejected denial is the fact that stands.
+    traceable = is_distinctive(value) and not record.negated
+    return Fingerprint(
+        user_id=record.user_id,
+        memory=record,
+        digest=fingerprint_of(record),
+        value_digest=digest(value.lower()) if traceable else "",
+        value_length=len(value) if traceable else 0,
+        removed_at=removed_at,
+    )
+
+
+def remember_erased(messages: Sequence[Message], *, memory_id: UUID) -> None:
+    """With its row gone, a message that a client sends again would count as said anew."""
+    Fingerprint.objects.bulk_create(
+        Fingerprint(user_id=each.user_id, memory_id=memory_id, digest=message_digest(each.session_id, each.external_id))
+        for each in messages
+        if each.external_id
+    )
+
+
+def message_digest(session_id: UUID, external_id: str) -> str:
+    return digest("message", session_id, external_id)
 
 
 def echoes_of(record: MemoryRecord, asked_at: datetime | None = None) -> list[MessageSpan]:

@@ -13,12 +13,13 @@ from memories.prompt.budget import BudgetTooSmall, Prompt, fit
 from memories.prompt.layout import Item
 from memories.prompt.turns import Group
 from memories.providers.token_counting import token_counter
-from memories.retrieval.activity import prepare_trace_commit, save_trace
+from memories.retrieval.activity import blank_traces, prepare_trace_commit, save_trace
 from memories.retrieval.context.history import SUMMARISING, recent_groups
 from memories.retrieval.context.items import Items, state_items, summary_items
 from memories.retrieval.context.relevant import Relevant, find_relevant
 from memories.retrieval.context.request import ContextRequest
 from memories.retrieval.context.standing import standing_memories
+from memories.retrieval.mask_sources import count_removals
 from memories.retrieval.quotes import evidence_of
 from memories.retrieval.request import usable_query
 from memories.retrieval.state import working_state
@@ -52,6 +53,7 @@ class _Setting:
     strategy: str
     user_id: UUID | None
     namespace_ids: frozenset[UUID] | None
+    removals: int
     session: Session | None = None
     history: Sequence[Group] = ()
     warnings: list[str] = field(default_factory=list)
@@ -87,6 +89,10 @@ def build_context(*, actor: Actor, request: ContextRequest) -> Context:
         trace.warnings = [*relevant.warnings, *setting.warnings]
         trace.timings, trace.duration_ms = stopwatch.timings, stopwatch.elapsed_ms
         save_trace(actor, trace)
+    with tenant_scope(actor.tenant_id):
+        # A removal that came between the reads and the trace could not blank it.
+        if count_removals(setting.user_id) != setting.removals:
+            blank_traces(Trace.objects.filter(id=trace.id))
     messages = [turn.as_openai() for turn in prompt.turns]
     return Context(prompt.text, messages, prompt.tokens, trace.id, prompt.shares, trace.warnings)
 
@@ -97,7 +103,8 @@ def _find_setting(actor: Actor, request: ContextRequest) -> _Setting:
     if request.namespaces is not None:
         namespace_ids = frozenset(named.id for named in namespaces_for_read(actor=actor, names=request.namespaces))
     strategy = request.strategy or Tenant.objects.values_list("history_strategy", flat=True).get(id=actor.tenant_id)
-    setting = _Setting(strategy, user.id if user else None, namespace_ids)
+    user_id = user.id if user else None
+    setting = _Setting(strategy, user_id, namespace_ids, count_removals(user_id))
     if user and request.session_id:
         setting.session = actor.visible(Session.objects.filter(user=user, external_id=request.session_id)).first()
     if setting.session:
@@ -145,7 +152,7 @@ def _trace(
     actor: Actor, request: ContextRequest, setting: _Setting, prompt: Prompt, withheld: list[dict[str, Any]]
 ) -> Trace:
     # Erasure finds words through their owner, so nothing is kept about a person who has no row.
-    owner_id = prepare_trace_commit(setting.user_id)
+    owner_id = prepare_trace_commit(setting.user_id, setting.session.id if setting.session else None)
     options = {name: getattr(request, name) for name in ("max_tokens", "window", "history_tokens", "min_score", "mode")}
     trace = Trace(
         user_id=owner_id,

@@ -17,7 +17,18 @@ from django.utils import timezone
 
 from memories.language.echoes import Fact
 from memories.language.terms import as_written, terms
-from memories.models import EXPIRABLE, STANDING, Evidence, Kind, MemoryRecord, Message, Session, Status, SummaryLine
+from memories.models import (
+    EXPIRABLE,
+    STANDING,
+    Evidence,
+    Kind,
+    MemoryRecord,
+    Message,
+    SearchEntry,
+    Session,
+    Status,
+    SummaryLine,
+)
 from memories.retrieval.mask_sources import MOST_FACTS_CHECKED, fact_of
 from memories.services.trace_scrubbing import scrub_prompts
 from tenants.scope import current_tenant_id
@@ -106,6 +117,7 @@ def withhold_memories(session_ids: Collection[UUID], *, removed: bool = False) -
     for record in memories if removed else ():
         scrub_prompts(owner_id=record.user_id, memory_id=record.id)
     Evidence.objects.filter(memory__in=memories).delete()
+    SearchEntry.objects.filter(memory__in=memories).update(analysis=b"", digest=None, vector=None, model="")
     memories.update(content="", expires_at=None, valid_to=None)
     memories.exclude(status=Status.ARCHIVED).update(status=Status.PENDING)
     owe_summaries(session_ids)

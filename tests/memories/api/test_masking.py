@@ -242,3 +242,20 @@ def test_a_longer_word_in_another_memory_does_not_unmask_a_deleted_value(api):
     api.say(assistant("It is sunny in Porto."))
 
     assert transcript(api) == ["It is sunny in [removed]."]
+
+
+def test_a_capital_that_grows_in_lower_case_is_masked_like_any_other(api):
+    for city in ("İstanbul", "Graz"):
+        api.remember(f"Lives in {city}.", key="home", value=city)
+    api.say(assistant("Enjoy living in İstanbul!"))
+
+    assert transcript(api) == ["Enjoy living in [outdated]!"]
+
+
+def test_a_deleted_value_stays_masked_however_many_deletions_follow(api, monkeypatch):
+    monkeypatch.setattr("memories.retrieval.mask_sources.MOST_FACTS_CHECKED", 1)
+    for firm in ("Fabrikam", "Contoso", "Northwind"):
+        api.delete(f"memories/{api.remember(f'Works at {firm}.', key='employer', value=firm)['memory']['id']}/")
+    api.say(assistant("Ask the desk at Fabrikam."))
+
+    assert transcript(api) == ["Ask the desk at [removed]."]
