@@ -3,10 +3,8 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from memories.models import MemoryRecord, Status
-from tenants.admin.panels import link_to, stored_text
 
 EXCERPT_LENGTH = 90
-STATEMENT_HEADERS = (_("Memory"), _("Status"), _("Source"), _("Stated"))
 
 
 def excerpt(record: MemoryRecord) -> str:
@@ -15,9 +13,3 @@ def excerpt(record: MemoryRecord) -> str:
 
 def status_of(record: MemoryRecord) -> Status:
     return Status(record.status_at(timezone.now()))
-
-
-def statement_cells(record: MemoryRecord) -> list[object]:
-    """A memory as part of a table's row, under `STATEMENT_HEADERS`."""
-    content = stored_text(record.content) if record.content else _("(deleted)")
-    return [link_to(record, content), status_of(record).label, record.get_source_display(), record.stated_at]

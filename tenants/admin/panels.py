@@ -1,11 +1,9 @@
 """The pieces that pages are made of. All of them escape what they are given."""
 
-import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib import admin
 from django.core.paginator import Page, Paginator
 from django.db import models
 from django.http import HttpRequest
@@ -39,13 +37,3 @@ def link_to(row: models.Model, label: object) -> SafeString:
 def stored_text(text: str) -> SafeString:
     """A person's words, with their line breaks."""
     return format_html('<span class="stored-text" dir="auto">{}</span>', text)
-
-
-def json_field(name: str, label: StrOrPromise) -> Callable[..., SafeString]:
-    """A ModelAdmin method that shows a JSON column. The theme's own turns Chinese into escape codes."""
-
-    @admin.display(description=label)
-    def show(page: object, row: models.Model) -> SafeString:
-        return stored_text(json.dumps(getattr(row, name), ensure_ascii=False))
-
-    return show
