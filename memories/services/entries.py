@@ -23,8 +23,8 @@ from memories.models import (
 )
 from memories.providers.embedder import Vectors
 from memories.ranking import analyse, passage_to_embed
-from memories.services.rows import insert_rows, overwriting
 from tenants.models import new_id
+from tenants.rows import insert_rows, overwriting
 from tenants.statements import listed, select_values
 
 NO_SUCH_SESSION = 1

@@ -21,13 +21,13 @@ from memories.services.indexing import draft_passages, index_passages
 from memories.services.learning import Reading, apply_reading, extract, read_messages
 from memories.services.operations import perform_operation
 from memories.services.owed import leased, move_line_up, owe, retry_later
-from memories.services.rows import update_row
 from memories.services.summaries.extracting import keep_up
 from memories.services.waking import wake_next
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
 from tenants.errors import NotFound, OwnerGone, WrongState
 from tenants.rights import Scope
+from tenants.rows import update_row
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 from tenants.statements import columns_of, select_rows

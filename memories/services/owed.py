@@ -15,9 +15,9 @@ from django.db.models.functions import Least
 from django.utils import timezone
 
 from memories.models import Job, OwedJob
-from memories.services.rows import insert_rows
 from memories.services.waking import WAKE_AGAIN_AFTER, wake_next, wake_operation
 from tenants.prepared import run_prepared
+from tenants.rows import insert_rows
 
 logger = logging.getLogger(__name__)
 

@@ -21,10 +21,10 @@ from memories.rules.belief import corroborated
 from memories.rules.reconcile import PERSONAL_DATA_REASONS, Decision, Outcome, Reason, Slot, decide
 from memories.services.changes import Changes
 from memories.services.queue import close_conflicts, open_conflict
-from memories.services.rows import SKIP_DUPLICATES, insert_rows
 from memories.services.slots import LoadedSlot, assign_seat, claim_of, live_mates, load_slot, periods_in_seat
 from memories.services.transitions import expire_overdue, make_room_in_history, take_seat
 from tenants.rights import trust
+from tenants.rows import SKIP_DUPLICATES, insert_rows
 
 CONFLICT_TYPES = {
     **dict.fromkeys((Reason.NEEDS_APPROVAL, *PERSONAL_DATA_REASONS), ConflictType.APPROVAL),

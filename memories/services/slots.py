@@ -22,10 +22,10 @@ from memories.models import (
     Status,
 )
 from memories.rules.reconcile import Claim, Reason, Slot
-from memories.services.rows import SKIP_DUPLICATES, insert_rows
 from memories.services.screening import held_for
 from tenants.models import Namespace
 from tenants.rights import trust
+from tenants.rows import SKIP_DUPLICATES, insert_rows
 from tenants.statements import columns_of, listed, select_rows, select_values
 
 ENDED = (Status.SUPERSEDED, Status.EXPIRED, Status.DELETED)

@@ -3,7 +3,7 @@ from django.dispatch import Signal
 
 from tenants.actors import Actor
 from tenants.models import AuditEvent, Namespace
-from tenants.statements import insert_row
+from tenants.rows import insert_rows
 
 # Sent inside the change's transaction, with the `event` and its `target`.
 audited = Signal()
@@ -21,5 +21,5 @@ def audit(*, actor: Actor, action: str, target: models.Model, **details: str | i
         namespace_id=target.pk if isinstance(target, Namespace) else getattr(target, "namespace_id", None),
         details=details,
     )
-    insert_row(event)
+    insert_rows([event])
     audited.send(AuditEvent, event=event, target=target)

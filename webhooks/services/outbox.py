@@ -9,11 +9,11 @@ from django.dispatch import receiver
 
 from memories.models import Conflict, MemoryRecord
 from memories.services.queue import conflicts_closed
-from memories.services.rows import insert_rows
 from tenants.models import AuditEvent, Tenant
+from tenants.rows import insert_rows
 from tenants.scope import scope_notes
 from tenants.services.audit import audited
-from tenants.statements import insert_row, select_values
+from tenants.statements import select_values
 from webhooks.models import Delivery, DeliveryStatus, Endpoint, Event, Failure, OwedDelivery
 
 # The lock keeps an endpoint from being deleted under a write, which would then fail on its foreign key.
@@ -61,7 +61,7 @@ def _announce(event: Event, **data: UUID | str) -> None:
 
 def owe(*, endpoint_id: UUID, event: str, data: dict[str, str]) -> Delivery:
     delivery = Delivery(endpoint_id=endpoint_id, event=event, data=data)
-    insert_row(delivery)
+    insert_rows([delivery])
     insert_rows([OwedDelivery(delivery=delivery, tenant_id=delivery.tenant_id, endpoint_id=endpoint_id)])
     return delivery
 

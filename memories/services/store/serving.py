@@ -10,9 +10,9 @@ from memories.models import MemoryRecord
 from memories.retrieval.activity import trace_read
 from memories.retrieval.store.items import Item, live_items
 from memories.services.changes import changing
-from memories.services.rows import update_row
 from tenants.actors import Actor
 from tenants.errors import OwnerGone
+from tenants.rows import update_row
 from tenants.scope import tenant_scope
 
 
