@@ -3,6 +3,7 @@ from uuid import uuid4
 
 import pytest
 
+from memplatform.embedded.process import wait_for_exit
 from tests.product import eventually, temporary_product
 from tests.stubs.monitoring import Scrape, collector
 
@@ -35,7 +36,8 @@ def test_counts_and_spans_arrive_from_the_web_server_and_the_worker():
             client.post("/api/v1/search/", json=search).raise_for_status()
             web = product.child("serve")
             web.terminate()
-            eventually(lambda: product.child("serve").pid != web.pid and product.is_ready(), seconds=120)
+            assert wait_for_exit([web], seconds=60)
+            eventually(product.is_ready, seconds=180)
 
             eventually(lambda: scrape().values("review_backlog"))
             counted = scrape()

@@ -10,7 +10,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from memories.models import OwedJob
 from memories.monitoring.spans import use_tracer
 from memories.retrieval import search
-from memories.services import owed
+from memories.services import waking
 from memplatform.observability.exporting import spans_are_wanted
 from tests.product import eventually
 
@@ -92,7 +92,7 @@ def test_a_job_that_the_sweep_publishes_stays_in_its_trace(api, caller, monkeypa
         job = api.post("messages/", WRITE, headers=caller.headers)
     OwedJob.objects.filter(job=UUID(job["id"])).update(wake_at=timezone.now())
 
-    owed.wake_overdue()
+    waking.wake_overdue()
 
     caller.spans(until="job messages")
     assert caller.ancestry("job messages") == ["add messages", "POST /api/v1/messages/"]
