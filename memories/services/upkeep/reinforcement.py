@@ -4,6 +4,7 @@ from collections import Counter
 from uuid import UUID
 
 from memories.models import MemoryRecord, Status, Trace, has_status
+from memories.retrieval.activity import locked_in_order
 from memories.rules.belief import reinforced
 from memories.services.changes import Changes, changing
 from memories.services.upkeep.batches import by_owner
@@ -24,15 +25,14 @@ def _count(changes: Changes, traces: list[Trace]) -> None:
         for item in trace.served
         if item["type"] == "memory" and item.get("score", 1) >= LEAST_USEFUL_SCORE and not trace.options.get("as_of")
     )
-    Trace.objects.filter(id__in=[trace.id for trace in traces]).update(counted=True)
-    if not uses:
-        return
     served = MemoryRecord.objects.filter(has_status(Status.ACTIVE, changes.now), id__in=uses)
     if owner_id := traces[0].user_id:
         _reinforce(changes, list(served.filter(user=owner_id)), uses)
     if served.filter(user=None).exists():
         with changing(changes.actor, None) as shared_changes:
             _reinforce(shared_changes, list(served.filter(user=None)), uses)
+    # Last: whoever holds the lock on shared knowledge may be about to blank these.
+    locked_in_order(Trace.objects.filter(id__in=[trace.id for trace in traces])).update(counted=True)
 
 
 def _reinforce(changes: Changes, records: list[MemoryRecord], uses: Counter[UUID]) -> None:
