@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models.base import Model, ModelState
 from psycopg.sql import quote
 
@@ -41,21 +41,6 @@ def select_rows(model: type[Row], sql: str, **values: Any) -> list[Row]:
 
 def select_values(sql: str, **values: Any) -> list[tuple[Any, ...]]:
     return run_prepared(sql, _with_tenant(values)).fetchall()
-
-
-def insert_row(row: TenantRow) -> None:
-    """As `save(force_insert=True)`, for a model with no signals and no defaults in the database."""
-    current_tenant_id()
-    database, model = connections[DEFAULT_DB_ALIAS], type(row)
-    values = [field.get_db_prep_save(field.pre_save(row, True), database) for field in model._meta.concrete_fields]
-    run_prepared(insert_sql(model), values)
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
-
-
-@cache
-def insert_sql(model: type[Model]) -> str:
-    columns = [f'"{field.column}"' for field in model._meta.concrete_fields]
-    return f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
 
 
 def _loaded(model: type[Row], columns: Iterable[tuple[str, Any]]) -> Row:
