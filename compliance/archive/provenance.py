@@ -5,13 +5,14 @@ from typing import Any
 
 from compliance.archive.conversations import span_in
 from compliance.archive.format import digest_check
-from compliance.archive.records import REMOVED, fingerprint
+from compliance.archive.records import REMOVED
 from compliance.archive.rows import read_value
 from compliance.archive.run import AlreadyThere, LeftOut, Run
 from memories.models import EXPIRABLE, Conflict, Derivation, Evidence, Fingerprint, MemoryRecord, Revision, Status
 from memories.services.changes import Changes
 from memories.services.correction import MEANING, REVISED
 from memories.services.queue import OBSOLETE
+from memories.services.removal import draft_fingerprint
 from memories.services.screening import screen_json, screen_statement, screen_text
 from memories.services.slots import assign_seat
 from tenants.errors import Invalid
@@ -50,7 +51,7 @@ def add_fingerprint(run: Run, changes: Changes, trace: Fingerprint) -> None:
     removed = _removed_statement(memory, trace)
     trace.removed_at = min(trace.removed_at, changes.now)
     if removed:
-        fresh = fingerprint(removed, trace.removed_at)
+        fresh = draft_fingerprint(removed, trace.removed_at)
         trace.digest, trace.value_digest, trace.value_length = fresh.digest, fresh.value_digest, fresh.value_length
     elif memory.status not in REMOVED:
         raise LeftOut(NOT_THIS_VERSION)

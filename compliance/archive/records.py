@@ -7,12 +7,11 @@ from compliance.archive.items import prepare_item
 from compliance.archive.lineage import lineage
 from compliance.archive.run import LeftOut, Run
 from memories.digests import digest
-from memories.language.echoes import is_distinctive
 from memories.models import STANDING, Fingerprint, Kind, MemoryRecord, MemoryScope, Status
-from memories.retrieval.mask_sources import fact_of
 from memories.services.changes import Changes
 from memories.services.proposals import LIST_SUFFIX
 from memories.services.reconciliation import reconcile
+from memories.services.removal import blank, draft_fingerprint
 from memories.services.screening import (
     held_for,
     require_something_left,
@@ -41,7 +40,7 @@ def add_memory(run: Run, changes: Changes, record: MemoryRecord) -> None:
     record.superseded_by_id = None  # Its successor comes later in the file.
     _hold_to_the_actor(run, record, changes.now)
     if record.status == Status.DELETED:
-        _blank(record)
+        blank(record)
         _copy(changes, record)
         return
     if record.kind == Kind.ITEM:
@@ -62,19 +61,6 @@ def add_memory(run: Run, changes: Changes, record: MemoryRecord) -> None:
     else:
         _yield_periods(run, record)
         _copy(changes, record)
-
-
-def fingerprint(record: MemoryRecord, removed_at: datetime) -> Fingerprint:
-    value = fact_of(record).value
-    traceable = is_distinctive(value) and not record.negated
-    return Fingerprint(
-        user_id=record.user_id,
-        memory_id=record.id,
-        digest=fingerprint_of(record),
-        value_digest=digest(value.lower()) if traceable else "",
-        value_length=len(value) if traceable else 0,
-        removed_at=removed_at,
-    )
 
 
 def _hold_to_the_actor(run: Run, record: MemoryRecord, now: datetime) -> None:
@@ -142,16 +128,11 @@ def _was_removed(run: Run, record: MemoryRecord) -> bool:
 
 def _bury(changes: Changes, record: MemoryRecord) -> None:
     """A blank record, so that its evidence is masked in the archive's messages."""
-    trace = fingerprint(record, changes.now)
-    _blank(record)
+    trace = draft_fingerprint(record, changes.now)
+    blank(record)
     record.status, record.valid_to = Status.DELETED, record.valid_from
     changes.save(record, "imported", status=record.status)
     trace.save()
-
-
-def _blank(record: MemoryRecord) -> None:
-    record.content = record.entity = record.key = ""
-    record.value, record.tags, record.metadata = None, [], {}
 
 
 def _is_contested(run: Run, record: MemoryRecord, now: datetime) -> bool:
