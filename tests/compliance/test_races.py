@@ -10,6 +10,7 @@ from django.db import connection
 from compliance.erasure.purging import purge
 from compliance.models import Erasure
 from memories.models import MemoryRecord, Trace
+from memories.services.changes import changing
 from memories.services.upkeep.reinforcement import count_uses
 from tenants.scope import tenant_scope
 from tests.product import eventually
@@ -125,3 +126,14 @@ def test_a_shared_deletion_leaves_alone_the_rows_that_are_being_purged(api, monk
     with overtaken(after="memories.services.removal.flag_dependants", by=lambda: purge(owed)):
         api.delete(f"memories/{shared}/")
     assert api.get(f"erasures/{erasure}/scan/")["verified"]
+
+
+def test_counting_uses_survives_the_erasure_of_the_traces_that_it_found(api, actor, monkeypatch):
+    _, own = served_together(api)
+
+    def erasing_first(*arguments):
+        erase(api, memory_id=own)
+        return changing(*arguments)
+
+    monkeypatch.setattr("memories.services.upkeep.batches.changing", erasing_first)
+    assert count_uses(actor) == 0

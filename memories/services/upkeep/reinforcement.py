@@ -26,7 +26,7 @@ def _count(changes: Changes, traces: list[Trace]) -> None:
         if item["type"] == "memory" and item.get("score", 1) >= LEAST_USEFUL_SCORE and not trace.options.get("as_of")
     )
     served = MemoryRecord.objects.filter(has_status(Status.ACTIVE, changes.now), id__in=uses)
-    if owner_id := traces[0].user_id:
+    if uses and (owner_id := traces[0].user_id):
         _reinforce(changes, list(served.filter(user=owner_id)), uses)
     if served.filter(user=None).exists():
         with changing(changes.actor, None) as shared_changes:
