@@ -29,7 +29,7 @@ def run(stack: Stack, options: Namespace) -> list[str]:
     size = QUICK_WRITERS if options.quick else WRITERS
     writers = [Writer(stack, number, waits=number % 2 == 1) for number in range(size)]
     faults = []
-    with stack.product.client() as http:
+    with stack.client(0) as http:
         wait_for("a first write to be found", partial(_is_learned, http, WITNESS))
         print(f"{'seconds until':<15}{'answering':>11}{'learning':>10}{'caught up':>11}")
         with repeating([writer.step for writer in writers]):

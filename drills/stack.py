@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from threading import Event
 from typing import Any
 
+import httpx
 import psutil
 import psycopg
 
@@ -25,6 +26,8 @@ SETTINGS = {
     **dict.fromkeys(["MEMPLATFORM_EMBEDDING_URL", "MEMPLATFORM_ERASURE_LEDGER"], ""),
     "MEMPLATFORM_INDEX_CACHE_MB": str(INDEX_CACHE_MB),
     "MEMPLATFORM_WAIT_SECONDS": "5",
+    # On a starved machine the queue for one person's lock outlasts the default, which would be a 503.
+    "MEMPLATFORM_STATEMENT_TIMEOUT": str(2 * PATIENCE_SECONDS),
 }
 
 
@@ -47,6 +50,11 @@ class Stack:
         self.product = product
         self.keys = keys  # one for each tenant
         self._log_read = 0
+
+    def client(self, tenant: int) -> httpx.Client:
+        http = self.product.client(self.keys[tenant])
+        http.timeout = httpx.Timeout(PATIENCE_SECONDS)
+        return http
 
     def rows(self, statement: str, *parameters: Any) -> list[tuple[Any, ...]]:
         """As the superuser, who sees every tenant."""

@@ -67,7 +67,7 @@ class Traffic:
 class Client:
     def __init__(self, traffic: Traffic, stack: Stack, *, tenant: int, random: Random) -> None:
         self.traffic, self.tenant, self.random = traffic, tenant, random
-        self.http = stack.product.client(stack.keys[tenant])
+        self.http = stack.client(tenant)
         self.action = self.user = ""
 
     def step(self) -> None:

@@ -19,7 +19,7 @@ class Writer:
     """A write's name is its Idempotency-Key and its `run_id`. With no `external_id`, only the key stops a repeat."""
 
     def __init__(self, stack: Stack, number: int, *, waits: bool) -> None:
-        self.http = stack.product.client(stack.keys[number % len(stack.keys)])
+        self.http = stack.client(number % len(stack.keys))
         self.number, self.waits = number, waits
         self.acknowledged: dict[str, Effects] = {}
         self.refusals: list[str] = []
