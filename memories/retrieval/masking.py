@@ -95,9 +95,13 @@ def masks_of(
 
 def _exposed(message: Message, stretches: Sequence[Offsets], masks: Sequence[Mask]) -> str:
     """In lower case, the words in which a stale value could still show."""
-    text = message.content
-    for mask in () if message.held else masks:
-        text = text[: mask.start] + " " * len(text[mask.start : mask.end]) + text[mask.end :]
+    text, at = message.content, 0
+    parts: list[str] = []
+    for start, end in sorted((mask.start, mask.end) for mask in masks if not message.held):
+        if end > at:
+            parts += [text[at:start], " " * len(text[max(start, at) : end])]
+            at = end
+    text = "".join([*parts, text[at:]])
     return ("\n".join(text[start:end] for start, end in stretches) or text).lower()
 
 
