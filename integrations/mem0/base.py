@@ -61,6 +61,7 @@ class PageSerializer(OptionsSerializer):
 
 
 class Mem0View(ApiView):
+    exact_types = False  # as in mem0, "5" is 5
     authentication_classes = [TokenAuthentication]
     schema = None
     query_serializer: type[StrictSerializer] = OptionsSerializer

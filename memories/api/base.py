@@ -12,6 +12,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from memories.api.fields import StrictSerializer
+from memories.api.json_types import require_json_types
 from memories.api.parsing import refuse_large_body
 from memories.services.idempotency import Receipt, once
 from tenants.actors import Actor
@@ -37,6 +38,7 @@ class ApiView(APIView):
 
     query_serializer: type[StrictSerializer] = StrictSerializer  # for GET
     write_query_serializer: type[StrictSerializer] = StrictSerializer  # empty, unless the body is a file
+    exact_types = True  # in a JSON body
     query: dict[str, Any]
 
     @property
@@ -56,7 +58,9 @@ class ApiView(APIView):
 
     def body(self, serializer: type[StrictSerializer]) -> dict[str, Any]:
         # With no body at all DRF gives an empty form, whose missing booleans would read as false.
-        return _validated(serializer, {} if hasattr(self.request.data, "getlist") else self.request.data)
+        data = {} if hasattr(self.request.data, "getlist") else self.request.data
+        is_form = self.request.content_type.startswith("multipart/form-data")
+        return _validated(serializer, data, exact_types=self.exact_types and not is_form)
 
     def once(self, write: Callable[[], Receipt]) -> dict[str, Any]:
         data = self.request.data
@@ -75,9 +79,11 @@ class ApiView(APIView):
         return found[:limit], replace_query_param(self.request.build_absolute_uri(), "cursor", found[limit - 1].pk)
 
 
-def _validated(serializer: type[StrictSerializer], data: Any) -> dict[str, Any]:
+def _validated(serializer: type[StrictSerializer], data: Any, *, exact_types: bool = False) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise Invalid("The body must be a JSON object.")
     bound = serializer(data=data)
     bound.is_valid(raise_exception=True)
+    if exact_types:
+        require_json_types(bound, data)
     return dict(bound.validated_data)

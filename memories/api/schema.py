@@ -4,6 +4,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter
 
+from memories.api.fields import StrictSerializer
 from memories.api.problems import ProblemSerializer
 
 if TYPE_CHECKING:
@@ -26,6 +27,13 @@ class ProblemAwareSchema(AutoSchema):
         elif self.method == "POST" and getattr(self.view, "writes", True):
             parameters.append(IDEMPOTENCY_KEY)
         return parameters
+
+    def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
+        schema = super()._map_basic_serializer(serializer, direction)
+        # A subclass with its own way in may let unknown fields pass.
+        if type(serializer).to_internal_value is StrictSerializer.to_internal_value:
+            schema["additionalProperties"] = False
+        return schema
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         problem = self._get_response_for_code(ProblemSerializer, "400", ["application/problem+json"])
