@@ -42,6 +42,8 @@ CHECKS = [
 @pytest.fixture(scope="module")
 def operations(worker):
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema/?format=json", get_wsgi_application())
+    # Every request carries the key, so no case may count on its absence. The guards test routes without one.
+    schema.config.generation.update(with_security_parameters=False)
     found = [result.ok() for result in schema.get_all_operations()]
     return {shape(operation.label): operation for operation in found}
 
