@@ -29,11 +29,13 @@ OPERATIONS_PER_SWEEP = 200
 
 _OWED = OwedJob._meta.db_table
 # A job behind another of its owner's could not run, and would only waste the tenant's turn.
+# `>=` leaves one good plan, a probe of the index. With `=` or NOT EXISTS, one owner's backlog can take quadratic time.
 _TAKE_TURNS = f"""
     WITH chosen AS MATERIALIZED (
         SELECT job_id FROM {_OWED} owed
         WHERE tenant_id = %(tenant)s AND line IS NOT NULL AND wake_at <= %(now)s
-            AND NOT EXISTS (SELECT FROM {_OWED} WHERE line = owed.line AND job_id < owed.job_id)
+            AND (%(own)s::uuid IS NULL OR job_id = %(own)s::uuid)
+            AND job_id = (SELECT job_id FROM {_OWED} WHERE line >= owed.line ORDER BY line, job_id LIMIT 1)
         ORDER BY wake_at
         LIMIT (SELECT greatest(0, {WAKE_UPS_PER_TENANT} - count(*)) FROM {_OWED}
             WHERE tenant_id = %(tenant)s AND published AND wake_at > %(now)s)
@@ -43,12 +45,17 @@ _TAKE_TURNS = f"""
 
 
 def wake_next(tenant_id: UUID, own_job_id: UUID | None = None) -> bool:
-    """Publish as many of the tenant's due jobs as it has room for. False if that failed, which the sweep mends."""
+    """Publish as many of the tenant's due jobs as it has room for. False if that failed, which the sweep mends.
+
+    A write names its own job and offers only that, so that its cost does not grow with the backlog.
+    """
     now = timezone.now()
     try:
         # Not prepared: the table swings between empty and huge, and no one plan suits both.
         with connection.cursor() as cursor:
-            cursor.execute(_TAKE_TURNS, {"tenant": tenant_id, "now": now, "again": now + WAKE_AGAIN_AFTER})
+            cursor.execute(
+                _TAKE_TURNS, {"tenant": tenant_id, "own": own_job_id, "now": now, "again": now + WAKE_AGAIN_AFTER}
+            )
             job_ids = [job_id for (job_id,) in cursor.fetchall()]
     except DatabaseError as error:  # The caller's write is committed, and must still be acknowledged.
         logger.warning("Jobs wait for the sweep: the database failed with %s.", type(error).__name__)
@@ -77,7 +84,7 @@ def _publish(task: str, jobs: Iterable[tuple[UUID, UUID]], own_job_id: UUID | No
     for tenant_id, job_id in jobs:
         try:
             # The others belong to other requests' traces.
-            with nullcontext() if job_id == own_job_id else working_for({}.get):
+            with nullcontext() if job_id == own_job_id else working_for(lambda name: None):
                 current_app.send_task(task, args=[str(tenant_id), str(job_id)], ignore_result=True)
         except Exception as error:  # The write is committed, and no failure of the broker may undo its acknowledgement.
             logger.warning("Job %s waits for the sweep: the broker failed with %s.", job_id, type(error).__name__)
