@@ -18,6 +18,7 @@ x-memplatform: &memplatform
     MEMPLATFORM_SECRET_KEY: ${MEMPLATFORM_SECRET_KEY:?run make-secrets.sh}
     MEMPLATFORM_FINGERPRINT_KEY: ${MEMPLATFORM_FINGERPRINT_KEY:?run make-secrets.sh}
     MEMPLATFORM_ERASURE_LEDGER: /var/lib/memplatform/erasures.jsonl
+    MEMPLATFORM_LOG_FORMAT: json
   volumes:
     - models:/var/cache/memplatform
     - ledger:/var/lib/memplatform
@@ -81,7 +82,7 @@ services:
       - 127.0.0.1:8000:8000
     healthcheck:
       # Readiness covers the database, the broker and the workers too.
-      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/readyz', timeout=5)"]
+      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/readyz/web', timeout=5)"]
       interval: 10s
       start_period: 10m
 
