@@ -47,6 +47,10 @@ def growth(read: Callable[[str], object], unit: str, longest: int) -> tuple[floa
     while large < ENOUGH_SECONDS and size * SIZE_RATIO <= longest:
         size *= SIZE_RATIO
         small, large = large, seconds(read, unit, size)
+    if exponent(small, large) > STEEPEST and large < 10 * ENOUGH_SECONDS:
+        # Work that only begins at some length looks steep once. True growth is steep at the next size too.
+        size *= SIZE_RATIO
+        small, large = large, seconds(read, unit, size)
     # Noise only adds time, so a steep result is measured again, on a text that no cache has seen.
     for attempt in range(1, ATTEMPTS):
         if exponent(small, large) > STEEPEST:

@@ -44,8 +44,7 @@ def normal_value(value: Any, *, multi: bool) -> str:
     if isinstance(value, float) and _NUMBER.fullmatch(text):
         return text.rstrip("0").rstrip(".")
     words = text.split()
-    while len(words) > 1 and words[0] in _LEADING:
-        del words[0]
+    words = words[next((at for at, word in enumerate(words) if word not in _LEADING), -1) :]
     return " ".join(map(_uninflected, words) if multi else words)
 
 
