@@ -35,6 +35,13 @@ class ProblemAwareSchema(AutoSchema):
             schema["additionalProperties"] = False
         return schema
 
+    def _map_serializer_field(self, field: Any, direction: Any, bypass_extensions: bool = False) -> Any:
+        schema = super()._map_serializer_field(field, direction, bypass_extensions)
+        # "One of anything and null" forbids null, which is both.
+        if schema and {} in schema.get("oneOf", ()):
+            del schema["oneOf"]
+        return schema
+
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         problem = self._get_response_for_code(ProblemSerializer, "400", ["application/problem+json"])
         return {
