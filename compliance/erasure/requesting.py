@@ -67,7 +67,7 @@ def take_effect(*, actor: Actor, erasure: Erasure, target: Target, wake_worker: 
     # Before looking, or what is being built on the target just now would be missed. The user's lock comes before that
     # of shared knowledge, here as everywhere, and both come before any row that a shared change may want.
     lock_owner(None)
-    if target.scope == ErasureScope.SESSION:
+    if target.scope == ErasureScope.SESSION and target.id:
         list(Session.objects.filter(id=target.id).select_for_update())  # waits for the traces that are being stored
     doomed = doomed_ids(target)
     counts = _remove(actor, target, doomed)
