@@ -36,19 +36,23 @@ class QuoteFinder:
 
     def find(self, claim: Claim) -> Quote:
         wanted = _fold(claim.quote)[0].strip(".,;:!?。、")
-        found = [span for index in self._folded if wanted for span in self._occurrences(wanted, index)]
-        own = [s for s in found if s.turn >= self._batch.first_new and self._batch.turns[s.turn].role == "user"]
-        if not own:
-            raise Unfounded("not_new_user_words" if found else "quote_not_found")
-        return self._in_context(max(own, key=lambda s: (s.turn == claim.message, s.turn, s.start)), claim.value)
+        turns = self._batch.turns
+        own = [index for index in range(self._batch.first_new, len(turns)) if turns[index].role == "user"]
+        for index in sorted(own, key=lambda index: (index == claim.message, index), reverse=True):
+            if span := self._last_occurrence(wanted, index):
+                return self._in_context(span, claim.value)
+        elsewhere = any(self._last_occurrence(wanted, index) for index in self._folded)
+        raise Unfounded("not_new_user_words" if elsewhere else "quote_not_found")
 
-    def _occurrences(self, wanted: str, index: int) -> list[Span]:
+    def _last_occurrence(self, wanted: str, index: int) -> Span | None:
         folded, offsets = self._folded[index]
-        text = self._batch.turns[index].text
-        spans = (
-            Span(index, offsets[m.start()], offsets[m.end() - 1] + 1) for m in re.finditer(re.escape(wanted), folded)
-        )
-        return [span for span in spans if not _inside_word(text, span.start) and not _inside_word(text, span.end)]
+        text, end = self._batch.turns[index].text, len(folded)
+        while wanted and (start := folded.rfind(wanted, 0, end)) >= 0:
+            span = Span(index, offsets[start], offsets[start + len(wanted) - 1] + 1)
+            if not _inside_word(text, span.start) and not _inside_word(text, span.end):
+                return span
+            end = start + len(wanted) - 1
+        return None
 
     def _in_context(self, span: Span, value: str) -> Quote:
         turns = self._batch.turns
