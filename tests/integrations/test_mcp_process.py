@@ -1,5 +1,6 @@
 """What can be seen only from inside the server's process."""
 
+import io
 import logging
 
 import pytest
@@ -26,16 +27,19 @@ def test_logs_hold_no_content_even_when_a_tool_fails(api, caplog, monkeypatch):
 
     monkeypatch.setattr("integrations.mcp.tools.search", fail)
     caplog.set_level(logging.DEBUG)
-    caplog.handler.setFormatter(ContentFreeFormatter())
+    # caplog's own handler also listens to loggers that pass nothing on to the product's.
+    handler = logging.StreamHandler(logged := io.StringIO())
+    handler.setFormatter(ContentFreeFormatter())
+    monkeypatch.setattr(logging.root, "handlers", [handler])
 
     failed = search(api)
     malformed = send(api, "tools/call", {"name": [SECRET], "arguments": SECRET})
 
     assert failed.json()["result"]["isError"]
     assert "error" in malformed.json()
-    assert "RuntimeError" in caplog.text
-    assert "Reported by mcp.server" in caplog.text
-    assert SECRET not in caplog.text + failed.text
+    assert "RuntimeError" in logged.getvalue()
+    assert "Reported by mcp.server" in logged.getvalue()
+    assert SECRET not in logged.getvalue() + failed.text
 
 
 def test_a_tools_thread_gives_its_connection_back(api, monkeypatch):

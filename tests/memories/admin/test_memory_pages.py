@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
@@ -159,9 +158,10 @@ def test_no_page_takes_more_queries_as_its_rows_grow(api, client):
     urls = [url for model, id in rows.items() for url in (page_url(model), page_url(model, "change", id))]
 
     def queries(url):
-        with CaptureQueriesContext(connection) as captured:
+        statements = []  # Django's own log has no text for a prepared one.
+        with connection.execute_wrapper(lambda run, sql, *rest: statements.append(sql) or run(sql, *rest)):
             assert client.get(url).status_code == 200
-        return sum('"memories_' in query["sql"] or "tenants_enduser" in query["sql"] for query in captured)
+        return sum('"memories_' in sql or "tenants_enduser" in sql for sql in statements)
 
     counts, parent = [], root
     for names in (["ana"], ["bo", "cy", "di"]):
