@@ -1,9 +1,12 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tenants.services.keys import authenticate
 from tests.product import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_owner_issues_a_key_and_revokes_it(page):

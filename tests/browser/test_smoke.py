@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tenants.services.provisioning import create_tenant
 from tests.operators import join
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_operator_reads_a_memory_and_switches_tenant(page, api, operator):

@@ -11,6 +11,8 @@ from memplatform.datadir import DataDir
 from tests.product import eventually
 from tests.support import Api
 
+pytestmark = pytest.mark.slow
+
 GONE, STAYS = "Zqmarker", "Ystayer"
 
 

@@ -15,6 +15,8 @@ from tenants.models import AuditEvent, Membership
 from tenants.scope import tenant_scope
 from tests.operators import new_operator
 
+pytestmark = pytest.mark.slow
+
 
 def counts(tenant, *models):
     with tenant_scope(tenant.id):

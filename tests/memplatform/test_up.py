@@ -3,8 +3,11 @@ import re
 import subprocess
 
 import psutil
+import pytest
 
 from tests.product import temporary_product
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_printed_curl_lines_remember_and_recall(live_product):
