@@ -4,6 +4,7 @@ import pytest
 from celery.contrib.testing.worker import start_worker
 from django.db import connections
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests.stubs.webhooks import network
 from tests.support import Api, new_tenant
@@ -11,6 +12,14 @@ from webhooks.posting import new_transport
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def same_draws_on_every_run():
+    """Hypothesis mixes in the constants of whatever modules are loaded, so a seed's draws would follow test order."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(providers, "_get_local_constants", providers.Constants)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -17,6 +17,7 @@ from tenants.models import IDENTIFIER_LENGTH
 EARLIEST_YEAR, LATEST_YEAR = 1900, 2999
 WIDEST_OFFSET = timedelta(hours=15, minutes=59)  # PostgreSQL's
 LONGEST_LIST = 500  # where a field names no limit of its own
+IDENTIFIER_AS_TEXT = {"type": "string", "minLength": 1, "maxLength": IDENTIFIER_LENGTH}
 
 
 class StrictSerializer(serializers.Serializer[Any]):
@@ -42,9 +43,7 @@ def _refuse_long_list(name: str, field: Any, value: Any) -> None:
             _refuse_long_list(name, field.child, item)
 
 
-@extend_schema_field(
-    {"oneOf": [{"type": "string", "minLength": 1, "maxLength": IDENTIFIER_LENGTH}, {"type": "integer"}]}
-)
+@extend_schema_field({"oneOf": [IDENTIFIER_AS_TEXT, {"type": "integer"}]})
 class IdentifierField(serializers.Field[str, Any, str, Any]):
     """A caller's own name for something. It is compared exactly, so it is refused rather than cleaned or trimmed."""
 

@@ -4,7 +4,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter
 
-from memories.api.fields import StrictSerializer
+from memories.api.fields import IDENTIFIER_AS_TEXT, StrictSerializer
 from memories.api.problems import ProblemSerializer
 
 if TYPE_CHECKING:
@@ -26,6 +26,15 @@ class ProblemAwareSchema(AutoSchema):
             parameters += [query] if query().fields else []
         elif self.method == "POST" and getattr(self.view, "writes", True):
             parameters.append(IDEMPOTENCY_KEY)
+        return parameters
+
+    def _get_parameters(self) -> list[Any]:
+        parameters = super()._get_parameters()
+        # An address carries only text, in which 42 would match both of an identifier's forms, and so not "one of" them.
+        for schema in (parameter["schema"] for parameter in parameters):
+            if IDENTIFIER_AS_TEXT in schema.get("oneOf", ()):
+                del schema["oneOf"]
+                schema.update(IDENTIFIER_AS_TEXT)
         return parameters
 
     def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
