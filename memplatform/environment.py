@@ -2,9 +2,13 @@
 
 import json
 import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from memplatform.errors import StartupError
 
@@ -15,6 +19,34 @@ def text(name: str, default: str = "") -> str:
 
 def words(name: str) -> list[str]:
     return text(name).replace(",", " ").split()
+
+
+def choice(name: str, choices: Sequence[str], default: str) -> str:
+    """In any case."""
+    value = text(name, default)
+    for each in choices:
+        if each.lower() == value.lower():
+            return each
+    raise StartupError(f"{name} must be {', '.join(choices[:-1])} or {choices[-1]}, not {value!r}.")
+
+
+def host_names(name: str) -> list[str]:
+    """A URL, a port or a wildcard in front would match no request, and nothing would say why."""
+    for word in words(name):
+        if not re.fullmatch(r"\*|[\w.-]+|\[[\da-fA-F:.]+\]", word, re.ASCII):
+            raise StartupError(f"{name} takes names such as memory.example.com or .example.com, not {word!r}.")
+    return words(name)
+
+
+def url(name: str, *, schemes: Sequence[str], like: str) -> str:
+    """The refusal never quotes it, since it holds a password."""
+    if not (value := text(name)):
+        return ""
+    with suppress(ValueError):
+        parts = urlsplit(value)
+        if value.startswith(tuple(f"{scheme}://" for scheme in schemes)) and parts.port != 0 and not parts.fragment:
+            return value
+    raise StartupError(f"{name} must look like {like}, with the password percent-encoded.")
 
 
 def networks(name: str) -> list[IPv4Network | IPv6Network]:

@@ -8,6 +8,7 @@ import copy
 import json
 import logging
 import re
+import threading
 import traceback
 from datetime import UTC, datetime
 from functools import cache
@@ -47,6 +48,15 @@ class JsonFormatter(logging.Formatter):
             "exception": record.exc_text,
         }
         return json.dumps({name: value for name, value in fields.items() if value is not None}, default=str)
+
+
+def log_thread_failures() -> None:
+    """Python would print them itself, with their messages."""
+
+    def log(failure: threading.ExceptHookArgs) -> None:
+        logging.getLogger(__name__).error("A thread failed.", exc_info=failure.exc_value)
+
+    threading.excepthook = log
 
 
 def route_of(request: HttpRequest) -> str:

@@ -1,6 +1,7 @@
 """Settings come from the environment (see docs/configuration.md). Loading them needs no service and writes no file."""
 
 import secrets
+import ssl
 from pathlib import Path
 from typing import Any
 
@@ -102,14 +103,13 @@ def _database() -> dict[str, Any]:
         "HOST": str(_data_dir.sockets),
         "PORT": 5432,
     }
-    if url := environment.text("DATABASE_URL"):
+    like = "postgres://ROLE:PASSWORD@HOST/NAME"
+    if url := environment.url("DATABASE_URL", schemes=("postgres", "postgresql", "pgsql"), like=like):
         try:
             database = dict(dj_database_url.parse(url))
         except ValueError:
             # The cause could quote the password.
-            raise StartupError(
-                "DATABASE_URL must look like postgres://ROLE:PASSWORD@HOST/NAME, with the password percent-encoded."
-            ) from None
+            raise StartupError(f"DATABASE_URL must look like {like}.") from None
     # Only `tenants.prepared` binds values on the server, so only its statements are ever prepared.
     preparing = None if environment.flag("MEMPLATFORM_DATABASE_UNPREPARED") else 0
     options = {"connect_timeout": 10, "prepare_threshold": preparing, **database.get("OPTIONS", {})}
@@ -129,7 +129,13 @@ DATABASES = {"default": _database()}
 
 # Background work. The database records the work owed; the broker only wakes workers.
 
-CELERY_BROKER_URL = environment.text("BROKER_URL", f"redis+socket://{_data_dir.broker_socket}")
+CELERY_BROKER_URL = (
+    environment.url("BROKER_URL", schemes=("redis", "rediss", "redis+socket"), like="redis://:PASSWORD@HOST:6379/0")
+    or f"redis+socket://{_data_dir.broker_socket}"
+)
+if CELERY_BROKER_URL.startswith("rediss:"):
+    # Celery would otherwise send the password to any server, whatever its certificate.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 # A dead broker must not hold up a write: the sweep delivers what was not published.
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 0.5, "socket_timeout": 5}
 CELERY_TASK_PUBLISH_RETRY = False
@@ -190,7 +196,7 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
 DEBUG = False
 ROOT_URLCONF = "memplatform.urls"
 WSGI_APPLICATION = "memplatform.wsgi.application"
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words("MEMPLATFORM_ALLOWED_HOSTS")]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.host_names("MEMPLATFORM_ALLOWED_HOSTS")]
 
 MIDDLEWARE = [
     "memplatform.health.answer_probes",
@@ -271,9 +277,8 @@ UNFOLD = {
 # Logs go to stderr. The access log names routes, since paths and query strings hold user ids.
 
 MEMPLATFORM_ACCESS_LOG = environment.flag("MEMPLATFORM_ACCESS_LOG")
-_log_format = environment.text("MEMPLATFORM_LOG_FORMAT", "plain").lower()
-if _log_format not in ("plain", "json"):
-    raise StartupError(f"MEMPLATFORM_LOG_FORMAT must be plain or json, not {_log_format!r}.")
+_log_format = environment.choice("MEMPLATFORM_LOG_FORMAT", ("plain", "json"), "plain")
+_log_level = environment.choice("MEMPLATFORM_LOG_LEVEL", ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"), "WARNING")
 
 LOGGING = {
     "version": 1,
@@ -286,8 +291,10 @@ LOGGING = {
         "json": {"class": "memplatform.logs.JsonFormatter"},
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
-    "root": {"handlers": ["stderr"], "level": environment.text("MEMPLATFORM_LOG_LEVEL", "WARNING").upper()},
+    # Below WARNING, other libraries quote URLs, headers and bodies. Celery is given ids alone.
+    "root": {"handlers": ["stderr"], "level": "WARNING" if _log_level in ("DEBUG", "INFO") else _log_level},
     "loggers": {
+        "celery": {"level": _log_level},
         "django": {"handlers": [], "level": "NOTSET"},
         "django.request": {"level": "ERROR"},
         "memplatform.access": {"level": "INFO"},

@@ -1,4 +1,5 @@
 import logging
+import threading
 
 import pytest
 from celery import Celery
@@ -6,6 +7,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from memories.api import search
+from memplatform.logs import log_thread_failures
 
 WORDS = "zq-marker-77"
 
@@ -39,3 +41,14 @@ def test_a_crashed_task_logs_where_and_not_what(log):
 
     assert "KeyError" in log.text
     assert WORDS not in log.text
+
+
+def test_a_crashed_thread_logs_where_and_not_what(log, monkeypatch, capsys):
+    monkeypatch.setattr(threading, "excepthook", threading.__excepthook__)
+    log_thread_failures()
+
+    (thread := threading.Thread(target=crash)).start()
+    thread.join()
+
+    assert "in crash" in log.text
+    assert WORDS not in log.text + capsys.readouterr().err

@@ -14,6 +14,7 @@ from granian.server import Server
 
 from memplatform.address import Address, add_address_arguments
 from memplatform.embedded.process import signal_on_parent_death
+from memplatform.logs import log_thread_failures
 from memplatform.preflight import require_safe_to_serve
 
 
@@ -45,4 +46,5 @@ class Command(BaseCommand):
 def _load_application(server_pid: int) -> WSGIApplication:
     """Runs in Granian's worker process, which must not keep the port if the server is killed."""
     signal_on_parent_death(signal.SIGKILL, parent=server_pid)
+    log_thread_failures()
     return get_internal_wsgi_application()

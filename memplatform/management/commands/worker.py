@@ -11,6 +11,7 @@ from django.core.management import BaseCommand
 from memories.embedding import warm_up
 from memplatform.celery import app
 from memplatform.heartbeat import start_heartbeat
+from memplatform.logs import log_thread_failures
 from memplatform.observability.exporting import start_exporting
 from memplatform.observability.worker_liveness import Liveness, serve_liveness, turn_watcher
 from memplatform.preflight import require_safe_to_serve
@@ -26,6 +27,7 @@ class Command(BaseCommand):
 
     def handle(self, *, health_host: str, health_port: int | None, **options: Any) -> None:
         require_safe_to_serve()
+        log_thread_failures()
         start_exporting()
         if health_port is not None:
             liveness = Liveness()
