@@ -12,7 +12,7 @@ from memories.models import MemoryRecord, Session
 from tenants.actors import system_actor
 from tenants.models import EndUser, Tenant
 from tenants.scope import tenant_scope
-from tenants.services.owners import lock_owner
+from tenants.services.owners import lock_with_shared
 
 
 def reapply(entries: Iterable[Entry]) -> Iterator[Erasure]:
@@ -34,7 +34,7 @@ def reapply(entries: Iterable[Entry]) -> Iterator[Erasure]:
 
 def _begin_again(tenant: Tenant, entry: Entry) -> Erasure:
     target = _find(entry)
-    lock_owner(target.owner.id if target.owner else None)
+    lock_with_shared(target.owner.id if target.owner else None)
     erasure = Erasure(
         id=UUID(entry.id),
         scope=entry.scope,

@@ -23,7 +23,7 @@ from tenants.models import ApiKey, EndUser, Tenant
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 from tenants.services.holds import hold_on, require_no_hold
-from tenants.services.owners import lock_owner
+from tenants.services.owners import exclude_personal_changes, lock_with_shared
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def preview(target: Target) -> Preview:
 def request_erasure(*, actor: Actor, target: Target, wake_worker: bool = True) -> Erasure:
     """`find_target` has checked the actor."""
     with tenant_scope(actor.tenant_id):
-        lock_owner(target.owner.id if target.owner else None)
+        lock_with_shared(target.owner.id if target.owner else None)
         require_no_hold(target.owner, anyone=target.scope == ErasureScope.TENANT)
         erasure = Erasure(scope=target.scope, subject=target.subject, target_id=target.id)
         take_effect(actor=actor, erasure=erasure, target=target, wake_worker=wake_worker)
@@ -63,10 +63,10 @@ def request_erasure(*, actor: Actor, target: Target, wake_worker: bool = True) -
 
 
 def take_effect(*, actor: Actor, erasure: Erasure, target: Target, wake_worker: bool) -> None:
-    """Under the owner's lock: remove what has to be looked for, and cut off the rest for the job to purge."""
-    # Before looking, or what is being built on the target just now would be missed. The user's lock comes before that
-    # of shared knowledge, here as everywhere, and both come before any row that a shared change may want.
-    lock_owner(None)
+    """Remove what has to be looked for, and cut off the rest for the job to purge.
+
+    Call `lock_with_shared` first, or what is being built on the target just now would be missed.
+    """
     if target.scope == ErasureScope.SESSION and target.id:
         list(Session.objects.filter(id=target.id).select_for_update())  # waits for the traces that are being stored
     doomed = doomed_ids(target)
@@ -87,6 +87,8 @@ def take_effect(*, actor: Actor, erasure: Erasure, target: Target, wake_worker: 
 
 def _remove(actor: Actor, target: Target, doomed: Mapping[str, Sequence[UUID]]) -> Counter[str]:
     records = MemoryRecord.objects.filter(id__in=doomed.get("memories", [])).exclude(status=Status.DELETED)
+    if records.filter(user=None).exists():
+        exclude_personal_changes()  # Anyone's traces may quote shared knowledge.
     counts = Counter(
         memories=records.count(),
         revisions=Revision.objects.filter(memory__in=records).count(),

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings as django_settings
+from django.db import connection
 from django.utils import timezone
 
 from evaluation.conversations import BUNDLED_SUITE, Conversation
@@ -23,6 +24,7 @@ from evaluation.services.data_sets import data_set_named
 from memories.language.cleaning import clean_text
 from memories.models import JobStatus
 from memories.retrieval.privacy import owner_opted_out
+from memories.services.learning import get_extractor
 from memories.services.operations import begin
 from tenants.actors import Actor, system_actor
 from tenants.errors import OwnerGone, WrongState
@@ -42,14 +44,21 @@ LEFT_OUT = "Some cases were left out: their answer is gone, or their person is e
 def start_run(*, actor: Actor, data_set: str, settings: RunSettings, wake_worker: bool = True) -> Run:
     require(actor, Scope.REVIEW)
     with tenant_scope(actor.tenant_id):
-        if wake_worker and Run.objects.filter(finished_at=None, job__status=JobStatus.PENDING).count() >= MOST_AT_ONCE:
-            raise WrongState(f"{MOST_AT_ONCE} runs are under way. Wait for one to finish.")
+        if wake_worker:
+            _require_room(actor.tenant_id)
         chosen = data_set_named(data_set)
         Run.objects.filter(id__in=chosen.runs.order_by("-id").values("id")[RUNS_KEPT - 1 :]).delete()
         run = Run(data_set=chosen, settings=asdict(settings))
         begin(actor=actor, operation=run, perform=perform_run, wake_worker=wake_worker)
         audit(actor=actor, action="evaluation.started", target=run)
     return run
+
+
+def _require_room(tenant_id: UUID) -> None:
+    with connection.cursor() as cursor:  # Starts that count side by side would all find room.
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"evaluation {tenant_id}"])
+    if Run.objects.filter(finished_at=None, job__status=JobStatus.PENDING).count() >= MOST_AT_ONCE:
+        raise WrongState(f"{MOST_AT_ONCE} runs are under way. Wait for one to finish.")
 
 
 def perform_run(run: Run) -> None:
@@ -73,7 +82,9 @@ def _environment() -> dict[str, str]:
     return {
         "version": version("memplatform"),
         "embedding_model": django_settings.MEMPLATFORM_EMBEDDING_MODEL,
+        "reranker_model": django_settings.MEMPLATFORM_RERANKER_MODEL,
         "llm_model": django_settings.MEMPLATFORM_LLM_MODEL,
+        "extractor": get_extractor().name,
     }
 
 
@@ -106,8 +117,8 @@ def _conversations(run: Run, limit: int | None) -> list[Conversation]:
 
 def _wait_for_erasures(run: Run, *owner_ids: UUID | None) -> None:
     """Between making a scratch tenant and reading for it: an erasure then either finds it, or precedes the read."""
-    with tenant_scope(run.tenant_id):
-        for owner_id in owner_ids:
+    for owner_id in owner_ids:
+        with tenant_scope(run.tenant_id):
             lock_owner(owner_id)
 
 

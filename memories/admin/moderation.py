@@ -26,6 +26,7 @@ from tenants.actors import Actor
 from tenants.admin.access import actor_of
 from tenants.admin.base import TenantModelAdmin
 from tenants.errors import Refusal
+from tenants.services.owners import lock_owners
 
 DELETE = "delete"
 MOST_AT_ONCE = 200
@@ -90,7 +91,6 @@ class DecidingAdmin(RowPageAdmin, OwnedAdmin):
         elif len(ids) > MOST_AT_ONCE:
             messages.warning(request, _("Choose at most %(count)d at a time.") % {"count": MOST_AT_ONCE})
         else:
-            # Owners' locks last until the request ends, so everyone must take them in the same order.
             rows = list(self.get_queryset(request).filter(id__in=ids).order_by("user_id", "id"))
             if decision == DELETE and "confirmed" not in request.POST:
                 doomed = [(row.id, self.memory_of(row)) for row in rows]
@@ -101,6 +101,7 @@ class DecidingAdmin(RowPageAdmin, OwnedAdmin):
     def _apply_to_each(self, request: HttpRequest, rows: list[Any], decision: str, *, missing: int) -> None:
         skips = [_("One no longer exists.")] * missing
         done = 0
+        lock_owners({row.user_id for row in rows})
         for row in rows:
             try:
                 self.apply(actor_of(request), row, decision)

@@ -9,6 +9,7 @@ from memories.models import EXPIRABLE, Conflict, ConflictType, Derivation, Memor
 from memories.services.changes import Changes
 from tenants.models import EndUser
 from tenants.services.audit import audit
+from tenants.services.owners import exclude_personal_changes
 from tenants.statements import columns_of, select_rows, select_values
 
 # Doubts about a record that stands, as against reasons why one is waiting.
@@ -57,14 +58,16 @@ def close_conflicts(
 def flag_dependants(changes: Changes, changed: MemoryRecord, reason: str) -> None:
     """Send everything built on a record, at any depth, to review.
 
-    It only adds rows, so it needs no lock on a dependant that has another owner. An erased person's are
-    left out, since the purge may delete them before this commits.
+    It only adds rows, so it needs no lock on a dependant that has another owner, only the gate. An erased person's
+    are left out, since the purge may delete them before this commits.
     """
     seen: set[UUID | None] = {changed.id, changed.superseded_by_id}
     parents = [changed.id]
     while parents:
         found = select_rows(MemoryRecord, _CHILDREN, parents=parents)
         children = {child.id: child for child in found if child.id not in seen}
+        if changed.user_id is None and any(child.user_id for child in children.values()):
+            exclude_personal_changes()
         for child in children.values():
             if child.status_at(changes.now) in EXPIRABLE:
                 open_conflict(changes, child, ConflictType.DEPENDANT, reason, existing=changed)

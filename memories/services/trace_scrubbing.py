@@ -14,6 +14,7 @@ from memories.models import Message, Trace
 from memories.retrieval.activity import blank_traces
 from tenants.models.base import first_id_at
 from tenants.scope import current_tenant_id, tenant_scope
+from tenants.services.owners import exclude_personal_changes
 
 LONGEST_TRACE_COMMIT = timedelta(minutes=1)
 
@@ -33,6 +34,8 @@ def scrub_prompts(*, owner_id: UUID | None, message_ids: Collection[UUID] = (), 
         drew_on |= Q(memory_ids__contains=[memory_id])
     if owner_id:
         drew_on &= Q(user=owner_id)
+    else:
+        exclude_personal_changes()
     _blank(current_tenant_id(), drew_on)
     # A context that read before this commit may have written its trace meanwhile. After it, the context sees to that.
     just_written = drew_on & Q(id__gte=first_id_at(timezone.now() - LONGEST_TRACE_COMMIT))

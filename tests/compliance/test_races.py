@@ -3,16 +3,23 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pkgutil import resolve_name
+from types import SimpleNamespace
 from unittest.mock import patch
 
+import pytest
 from django.db import connection
 
 from compliance.erasure.purging import purge
 from compliance.models import Erasure
 from memories.models import MemoryRecord, Trace
 from memories.services.changes import changing
+from memories.services.jobs import run_job
+from memories.services.messages import IncomingMessage, add_messages
+from memories.services.summaries import cascade
+from memories.services.summaries.background import summarise_session
 from memories.services.upkeep.reinforcement import count_uses
 from tenants.scope import tenant_scope
+from tests.operators import new_operator, page_url, signed_in
 from tests.product import eventually
 
 WAITS_FOR_ME = "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
@@ -137,3 +144,77 @@ def test_counting_uses_survives_the_erasure_of_the_traces_that_it_found(api, act
 
     monkeypatch.setattr("memories.services.upkeep.batches.changing", erasing_first)
     assert count_uses(actor) == 0
+
+
+@pytest.fixture
+def summarised(api, monkeypatch):
+    """A shared memory, a person's own, and the summary of a closed session that repeats both."""
+    monkeypatch.setattr(cascade, "MOST_WOKEN", 0)
+    shared = api.remember("The gateway port is 8080.", shared=True, entity="gateway", key="port", value=8080)
+    api.say("I live in Porto.", {"role": "assistant", "content": "The gateway port is 8080."})
+    [own], [session] = api.memories(), api.get("sessions/", user_id="u1")["results"]
+    api.post(f"sessions/{session['id']}/close/")
+    summarise_session(tenant_id=api.tenant.id, session_id=session["id"])
+    [summary] = api.known(kind="summary")
+    assert "8080" in summary
+    assert "Porto" in summary
+    return SimpleNamespace(shared=shared["memory"]["id"], own=own["id"], session=session["id"])
+
+
+def move_gateway(api):
+    api.remember("The gateway port is 9090.", shared=True, entity="gateway", key="port", value=9090)
+
+
+def summaries_saying(api, words):
+    with tenant_scope(api.tenant.id):
+        return list(cascade.summary_memories().filter(content__contains=words))
+
+
+def test_counting_the_use_of_a_summary_and_a_shared_change_that_blanks_it_both_succeed(api, actor, summarised):
+    served = [result.get("kind") for result in api.search("Porto gateway port 8080") if result["score"] >= 0.3]
+    assert "summary" in served
+    with overtaken(after="memories.services.upkeep.reinforcement._reinforce", by=lambda: move_gateway(api)):
+        assert count_uses(actor) == 1
+    assert summaries_saying(api, "8080") == []
+
+
+def test_a_job_and_a_shared_change_that_blank_one_summary_both_succeed(api, actor, summarised, monkeypatch):
+    """The job has the session and wants its summary, and the shared change takes them the other way round."""
+    monkeypatch.setattr("memories.services.summaries.extracting.STRETCH", 1)
+    said = [IncomingMessage(role="user", content="I moved to Graz.")]
+    job = add_messages(actor=actor, user_id="u1", session_id="s1", messages=said, wake_worker=False)
+    with overtaken(after="memories.services.jobs.keep_up", by=lambda: move_gateway(api)):
+        run_job(tenant_id=api.tenant.id, job_id=job.id)
+    assert api.get(f"jobs/{job.id}/")["status"] == "completed"
+    assert summaries_saying(api, "8080") == summaries_saying(api, "Porto") == []
+
+
+def test_a_summary_is_stored_while_a_shared_change_waits(api, summarised):
+    with tenant_scope(api.tenant.id):
+        cascade.owe_summaries([summarised.session])
+    with overtaken(after="tenants.services.owners.select_values", by=lambda: move_gateway(api)):
+        summarise_session(tenant_id=api.tenant.id, session_id=summarised.session)
+    assert summaries_saying(api, "8080") == []
+
+
+def test_an_erasure_that_has_locked_its_person_lets_a_shared_change_by(api, summarised):
+    with overtaken(after="compliance.erasure.requesting.require_no_hold", by=lambda: move_gateway(api)):
+        erase(api, memory_id=summarised.own)
+    assert summaries_saying(api, "8080") == summaries_saying(api, "Porto") == []
+
+
+def test_a_batch_of_own_and_shared_items_and_a_shared_deletion_both_succeed(api):
+    shared, _ = served_together(api)
+    writes = [{"labels": labels, "key": "k", "value": {"n": 1}} for labels in (["users", "u1"], ["rules"])]
+    with overtaken(after="memories.services.store.writing._apply", by=lambda: api.delete(f"memories/{shared}/")):
+        api.post("store/write/", {"user_at": 1, "writes": writes})
+    assert traces_saying(api, "closes at six") == []
+
+
+def test_a_bulk_action_on_own_and_shared_memories_and_a_shared_deletion_both_succeed(api):
+    shared, own = served_together(api)
+    other = api.remember("The lift is slow.", shared=True)["memory"]["id"]
+    client = signed_in(new_operator(api.tenant))
+    with overtaken(after="memories.services.changes.index_memories", by=lambda: api.delete(f"memories/{shared}/")):
+        client.post(page_url(MemoryRecord), {"action": "pin", "_selected_action": [own, other]})
+    assert [api.get(f"memories/{each}/")["pinned"] for each in (own, other)] == [True, True]

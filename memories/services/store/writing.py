@@ -25,7 +25,7 @@ from tenants.scope import tenant_scope
 from tenants.services.holds import hold_on
 from tenants.services.limits import spend_quota
 from tenants.services.namespaces import namespace_for_write
-from tenants.services.owners import find_user, lock_known_users
+from tenants.services.owners import find_user, lock_known_users, lock_owner
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +50,6 @@ def write_items(*, actor: Actor, store: Store, writes: Sequence[Write]) -> list[
     """All of them or none, and of two to one item the later. Returns the users whose items were written."""
     for write in writes:
         actor.require_write(shared=store.user_of(write.labels) is None)
-    owner_ids = []
     with tenant_scope(actor.tenant_id):
         namespace = namespace_for_write(actor=actor, name=store.namespace)
         require_no_approval(actor, namespace)
@@ -60,20 +59,22 @@ def write_items(*, actor: Actor, store: Store, writes: Sequence[Write]) -> list[
             item = _admitted(store, write, number)
             by_user.setdefault(store.user_of(write.labels), {})[seat_of(item.labels, item.key)] = item
         # As in an import: known users are locked by id, and new ones made by name. Shared knowledge comes last.
-        if len(names := by_user.keys() - {None}) > 1:
-            lock_known_users(names)
-        for user_id in sorted(by_user, key=lambda name: (name is None, name)):
-            items, user = by_user[user_id], None
-            if user_id is not None:
-                stores = any(item.content is not None for item in items.values())
-                user = (lock_user_to_store if stores else find_user)(actor=actor, user_id=user_id)
-                if user is None:
-                    continue
-                owner_ids.append(user.id)
+        if len(by_user) > 1:
+            lock_known_users(by_user.keys() - {None})
+        owners: dict[str | None, EndUser | None] = {}
+        for user_id in sorted(name for name in by_user if name is not None):
+            if any(item.content is not None for item in by_user[user_id].values()):
+                owners[user_id] = lock_user_to_store(actor=actor, user_id=user_id)
+            elif user := find_user(actor=actor, user_id=user_id):
+                owners[user_id] = user
+        if None in by_user:
+            lock_owner(None)
+            owners[None] = None
+        for name, user in owners.items():
             with changing(actor, user.id if user else None) as changes:
-                _apply(changes, user, namespace, items)
+                _apply(changes, user, namespace, by_user[name])
     count_writes(actor.tenant_id, ("item_deleted" if write.value is None else "item_put" for write in writes))
-    return owner_ids
+    return [user.id for user in owners.values() if user]
 
 
 def _admitted(store: Store, write: Write, number: int) -> _Admitted:

@@ -7,10 +7,9 @@ from uuid import UUID
 from memories.llm import get_chat_model
 from memories.models import Session
 from memories.retrieval.privacy import owner_opted_out
-from memories.services.changes import changing
+from memories.services.changes import Changes, changing
 from memories.services.summaries.extracting import store_extracts
 from memories.services.summaries.narrating import (
-    lock_for_summary,
     narrate,
     next_stretch,
     settled_position,
@@ -20,6 +19,7 @@ from memories.services.summaries.publishing import publish
 from tenants.actors import system_actor
 from tenants.errors import OwnerGone
 from tenants.scope import tenant_scope
+from tenants.services.owners import lock_with_shared
 
 STRETCHES_PER_RUN = 3
 
@@ -51,20 +51,25 @@ def summarise_session(*, tenant_id: UUID, session_id: UUID) -> bool:
 
 
 def _store(known: Session) -> bool:
-    with changing(system_actor(known.tenant_id, "summary"), known.user_id) as changes:
-        lock_for_summary(known.user_id)
-        session = Session.objects.filter(id=known.id).first()
-        if session is None or owner_opted_out(session.user_id):
-            return False
-        summarised, settled = session.summarised, settled_position(session)
-        store_extracts(session)
-        publish(changes, session, before=settled)
-        if get_chat_model() is None:
-            withheld_lines(session).delete()
-        session.summary_due = bool(
-            session.summarised < session.next_position
-            or (session.closed_at and settled < session.next_position)
-            or (get_chat_model() and next_stretch(session))
-        )
-        session.save(update_fields=["summary_due"])
-        return not session.summary_due or session.summarised > summarised
+    with tenant_scope(known.tenant_id):
+        lock_with_shared(known.user_id)  # No fact can then end between masking a text and storing it.
+        with changing(system_actor(known.tenant_id, "summary"), known.user_id) as changes:
+            return _catch_up(changes, known.id)
+
+
+def _catch_up(changes: Changes, session_id: UUID) -> bool:
+    session = Session.objects.filter(id=session_id).first()
+    if session is None or owner_opted_out(session.user_id):
+        return False
+    summarised, settled = session.summarised, settled_position(session)
+    store_extracts(session)
+    publish(changes, session, before=settled)
+    if get_chat_model() is None:
+        withheld_lines(session).delete()
+    session.summary_due = bool(
+        session.summarised < session.next_position
+        or (session.closed_at and settled < session.next_position)
+        or (get_chat_model() and next_stretch(session))
+    )
+    session.save(update_fields=["summary_due"])
+    return not session.summary_due or session.summarised > summarised

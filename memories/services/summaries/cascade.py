@@ -32,6 +32,7 @@ from memories.models import (
 from memories.retrieval.mask_sources import MOST_FACTS_CHECKED, fact_of
 from memories.services.trace_scrubbing import scrub_prompts
 from tenants.scope import current_tenant_id
+from tenants.services.owners import exclude_personal_changes
 
 logger = logging.getLogger(__name__)
 
@@ -71,9 +72,9 @@ def withhold_facts(*, owner_id: UUID | None, endings: Sequence[Ending]) -> None:
         return
     # An open session with only extracts holds no summary text.
     published = Q(closed_at__isnull=False) | Exists(summary_memories().filter(session=OuterRef("id")))
-    sessions = Session.objects.filter(
-        Q(narrated__gt=0) | (Q(summarised__gt=0) & published), **({"user": owner_id} if owner_id else {})
-    )
+    # An erased person's are out of every read, and the purge is deleting them under no lock.
+    whose = Q(user=owner_id) if owner_id else Q(user__erased_at=None)
+    sessions = Session.objects.filter(whose, Q(narrated__gt=0) | (Q(summarised__gt=0) & published))
     if not sessions.exists():
         return
     for record, fact, at, removed in endings:
@@ -84,14 +85,16 @@ def withhold_facts(*, owner_id: UUID | None, endings: Sequence[Ending]) -> None:
         affected = list(memories.filter(spans__message__in=said_in).values_list("session", flat=True))
         suspects = memories.filter(_may_say(fact, "content")).values_list("session", "content")
         affected += [session_id for session_id, content in suspects if _says(fact, content)]
+        stale: list[SummaryLine] = []
         if lines.exists():
             # An LLM paraphrases, so its lines are judged by the messages that it read as well.
             read = Message.objects.filter(session__in=lines.values("session"))
             sources = [m for m in read.filter(_may_say(fact, "content")) if _says(fact, m.content)]
             stale = _covering(lines, [*sources, *read.filter(id__in=said_in)])
             stale += [line for line in lines.filter(_may_say(fact, "text")) if _says(fact, line.text)]
-            affected += withhold_lines(stale)
-        withhold_memories(affected, removed=removed)
+        if owner_id is None and (stale or affected):
+            exclude_personal_changes()
+        withhold_memories([*affected, *withhold_lines(stale)], removed=removed)
 
 
 def withhold_messages(messages: Sequence[Message]) -> None:

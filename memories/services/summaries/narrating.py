@@ -15,7 +15,7 @@ from memories.services.screening import screen_text
 from memories.services.summaries.cascade import first_expiry
 from memories.services.summaries.extracting import STRETCH, keep_weightiest
 from tenants.scope import tenant_scope
-from tenants.services.owners import lock_owner
+from tenants.services.owners import lock_with_shared
 
 logger = logging.getLogger(__name__)
 
@@ -26,12 +26,6 @@ LONGEST_BACKLOG = 10 * STRETCH
 class Stretch(NamedTuple):
     first: int
     last: int
-
-
-def lock_for_summary(owner_id: UUID) -> None:
-    """With the lock on shared knowledge too, no fact can end between masking a text and storing it."""
-    lock_owner(owner_id)
-    lock_owner(None)
 
 
 def settled_position(session: Session) -> int:
@@ -72,7 +66,7 @@ def narrate(*, tenant_id: UUID, session_id: UUID, model: ChatModel) -> bool:
         logger.warning("Part of session %s was summarised without the LLM. %s", session_id, error)
         written = []
     with tenant_scope(tenant_id):
-        lock_for_summary(session.user_id)
+        lock_with_shared(session.user_id)  # No fact can then end between masking a text and storing it.
         session = sessions.first()
         # A fact may have ended while the model ran. The stretch is then still owed.
         if session and _is_owed(session, stretch) and _read(session, stretch) == turns:
