@@ -12,7 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, find_commands
 
 from memplatform import environment
-from memplatform.database import database_for_command
+from memplatform.database import database_for_command, disconnect
 from memplatform.datadir import SECRET_NAMES, DataDir
 from memplatform.embedded.servers import database_is_embedded
 from memplatform.errors import StartupError
@@ -68,11 +68,20 @@ def _run(arguments: list[str]) -> None:
             django.setup()
             if command != "up":
                 stack.enter_context(database_for_command(data_dir, migrated=command not in SCHEMA_COMMANDS))
+            if command not in {"up", *SCHEMA_COMMANDS}:
+                _require_own_key()
         else:
             # makemigrations looks at the database if there is one; a pool would wait for it.
             os.environ["MEMPLATFORM_DATABASE_POOL"] = "0"
             warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
         execute_from_command_line(["memplatform", *arguments])
+
+
+def _require_own_key() -> None:
+    from memplatform.fingerprint_key import require_own_key  # It needs the models, which `django.setup` loads.
+
+    require_own_key()
+    disconnect()  # `beat` needs no connection, and `serve` forks.
 
 
 def _uses_data(command: str) -> bool:

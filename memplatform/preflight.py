@@ -11,6 +11,7 @@ from memplatform.database import disconnect
 from memplatform.datadir import DataDir
 from memplatform.embedded.servers import broker_is_embedded, database_is_embedded
 from memplatform.embedded.valkey import valkey_answers
+from memplatform.fingerprint_key import record_key
 from tenants.isolation import require_row_security
 
 
@@ -44,5 +45,6 @@ def require_safe_to_serve() -> None:
         require_row_security()
         if pending_migrations():
             raise ImproperlyConfigured("The database is not up to date. Run `memplatform migrate`.")
+        record_key()
     finally:
         disconnect()

@@ -1,12 +1,10 @@
 """A backup is a zip: a manifest, and each table's rows in the text format of COPY."""
 
-import hmac
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from zipfile import ZipFile
 
-from django.conf import settings
 from django.core.management import CommandError
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
@@ -39,11 +37,6 @@ def read_manifest(archive: ZipFile) -> Manifest:
 
 def entry_of(table: str) -> str:
     return f"tables/{table}"
-
-
-def key_check() -> str:
-    """Recognises the fingerprint key without giving it away."""
-    return hmac.new(settings.MEMPLATFORM_FINGERPRINT_KEY.encode(), b"backup", "sha256").hexdigest()
 
 
 def models_at(migrations: Collection[Migration], *, holder: str) -> list[type[Model]]:

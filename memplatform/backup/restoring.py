@@ -15,8 +15,9 @@ from compliance.erasure.reapplying import reapply
 from compliance.models import Erasure
 from compliance.running import run_here
 from memories.models import IndexState
-from memplatform.backup.layout import Manifest, entry_of, key_check, models_at, quoted, read_manifest
+from memplatform.backup.layout import Manifest, entry_of, models_at, quoted, read_manifest
 from memplatform.database import migrate
+from memplatform.fingerprint_key import key_check, record_key
 from tenants.isolation import install_isolation
 from tenants.models import Tenant, new_id
 from tenants.scope import tenant_scope
@@ -29,11 +30,16 @@ def load_backup(path: Path, *, replace: bool, without_ledger: bool) -> tuple[Man
     with ZipFile(path) as archive, transaction.atomic():
         manifest = read_manifest(archive)
         models = models_at(manifest.migrations, holder="The backup")
-        _check(manifest, replace=replace, without_ledger=without_ledger)
+        _check(manifest, replace=replace)
+        if not without_ledger:
+            _require_whole_ledger()
         _rebuild_schema(manifest, models)
         _load_rows(archive, manifest, models)
         install_isolation()  # Data migrations count on it.
         migrate()
+        record_key()
+        if not without_ledger:
+            _require_whole_ledger()  # Now against the backup's erasures.
         _defer_foreign_keys()
         # Read last: with the tables locked, no erasure can commit that it lacks.
         erasures = list(reapply(ledger.entries())) if ledger.ledger_path().exists() else []
@@ -47,19 +53,41 @@ def finish_erasures(erasures: list[Erasure]) -> None:
         run_here(erasure)
 
 
-def _check(manifest: Manifest, *, replace: bool, without_ledger: bool) -> None:
+def _check(manifest: Manifest, *, replace: bool) -> None:
     if manifest.key_check != key_check():
         raise CommandError(
             "The backup was made with another fingerprint key, without which its opt-outs, receipts and slots match "
             "nothing. Set MEMPLATFORM_FINGERPRINT_KEY to the value in the secrets.json of that installation."
         )
-    if not (without_ledger or ledger.ledger_path().exists()):
-        raise CommandError(
-            f"There is no erasure ledger at {ledger.ledger_path()}, so people erased since the backup would return. "
-            "Point MEMPLATFORM_ERASURE_LEDGER at it, or add --without-ledger."
-        )
-    if not replace and Tenant._meta.db_table in connection.introspection.table_names() and Tenant.objects.exists():
+    if not replace and _has_table(Tenant) and Tenant.objects.exists():
         raise CommandError("The database is not empty. Add --replace to discard all that it holds.")
+
+
+def _require_whole_ledger() -> None:
+    """A backup or an erasure starts a new file where there is none, so a lost ledger may look like an empty one."""
+    path = ledger.ledger_path()
+    if not path.exists():
+        fault = f"There is no erasure ledger at {path}"
+    elif lacking := _erasure_ids() - {entry.id for entry in ledger.entries()}:
+        fault = f"The erasure ledger at {path} lacks {len(lacking)} of the erasures that were made"
+    else:
+        return
+    raise CommandError(
+        f"{fault}, so people erased since the backup could return. "
+        "Point MEMPLATFORM_ERASURE_LEDGER at the whole ledger, or add --without-ledger. Nothing was changed."
+    )
+
+
+def _erasure_ids() -> set[str]:
+    found: set[str] = set()
+    for tenant_id in Tenant.objects.values_list("id", flat=True) if _has_table(Erasure) else ():
+        with tenant_scope(tenant_id):
+            found.update(map(str, Erasure.objects.values_list("id", flat=True)))
+    return found
+
+
+def _has_table(model: type[Model]) -> bool:
+    return model._meta.db_table in connection.introspection.table_names()
 
 
 def _rebuild_schema(manifest: Manifest, models: list[type[Model]]) -> None:
@@ -77,7 +105,8 @@ def _rebuild_schema(manifest: Manifest, models: list[type[Model]]) -> None:
 
 def _load_rows(archive: ZipFile, manifest: Manifest, models: list[type[Model]]) -> None:
     tables = [model._meta.db_table for model in models]
-    if set(tables) != manifest.columns.keys():
+    whole = set(map(entry_of, tables)) <= set(archive.namelist())
+    if not (whole and set(tables) == manifest.columns.keys() == manifest.rows.keys()):
         raise CommandError("The backup's tables are not those of its migrations. Nothing was changed.")
     with connection.cursor() as cursor:
         cursor.execute(f"TRUNCATE {quoted(tables)}")

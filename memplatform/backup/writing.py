@@ -17,12 +17,14 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from compliance import ledger
-from memplatform.backup.layout import FORMAT, MANIFEST, Manifest, entry_of, key_check, models_at, quoted
+from memplatform.backup.layout import FORMAT, MANIFEST, Manifest, entry_of, models_at, quoted
+from memplatform.fingerprint_key import key_check, require_own_key
 from tenants.models import Tenant
 from tenants.scope import tenant_scope
 
 
 def write_backup(path: Path) -> Manifest:
+    require_own_key()  # A restore would ask for the key that is named here.
     # From now on, a missing ledger means a lost one rather than that nobody was erased.
     ledger.create()
     with _replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive, transaction.atomic():

@@ -3,10 +3,12 @@
 from typing import Any
 from uuid import uuid4
 
+from django.conf import settings
 from django.db import Error, connection, transaction
 
 from memplatform.doctor.findings import Finding, Status
 from memplatform.embedded.servers import database_is_embedded
+from memplatform.fingerprint_key import REMEDY, WRONG_KEY, has_another_key
 from memplatform.preflight import pending_migrations
 from tenants.isolation import unprotected_tables
 
@@ -58,6 +60,14 @@ def check_migrations() -> Finding:
     if tables := unprotected_tables():
         return Finding(Status.FAILED, f"Row-level security is off for {', '.join(tables)}.", MIGRATE)
     return Finding(Status.OK, "All are applied, and row-level security is forced.")
+
+
+def check_key() -> Finding:
+    if settings.MEMPLATFORM_MISSING_SECRETS:
+        return Finding(Status.SKIPPED, "It needs the secrets.")
+    if has_another_key():
+        return Finding(Status.FAILED, WRONG_KEY, REMEDY)
+    return Finding(Status.OK, "The database knows no other fingerprint key.")
 
 
 def check_pooler() -> Finding:

@@ -19,10 +19,12 @@ CHECKS = (
     Check("role", database.check_role, needs="database"),
     Check("extension", database.check_extension, needs="database"),
     Check("migrations", database.check_migrations, needs="database"),
+    Check("key", database.check_key, needs="database"),
     Check("pooler", database.check_pooler, needs="database"),
     Check("ledger", services.check_ledger),
     Check("broker", services.check_broker),
     Check("worker", services.check_worker, needs="broker"),
+    Check("beat", services.check_beat, needs="worker"),
     Check("model", services.check_model),
     Check("LLM", services.check_llm),
 )
@@ -32,7 +34,7 @@ def examine() -> Iterator[tuple[str, Finding]]:
     failed = set()
     for check in CHECKS:
         finding = Finding(Status.SKIPPED, f"It needs the {check.needs}.") if check.needs in failed else _run(check)
-        if finding.status is Status.FAILED:
+        if finding.status is Status.FAILED or check.needs in failed:
             failed.add(check.name)
         yield check.name, finding
 

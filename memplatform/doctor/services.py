@@ -1,6 +1,7 @@
 """Checks of all that lies outside the database."""
 
 import os
+import time
 
 import redis
 from django.conf import settings
@@ -17,9 +18,11 @@ from memplatform.datadir import SECRET_NAMES
 from memplatform.doctor.findings import Finding, Status
 from memplatform.embedded.servers import broker_is_embedded, database_is_embedded
 from memplatform.heartbeat import LIFETIME_SECONDS, worker_is_alive
+from memplatform.observability.backlogs import last_review_count
 from memplatform.preflight import require_usable_settings
 from tenants.broker import broker
 
+BEAT_SILENCE_SECONDS = 600
 LLM_PROBE = [{"role": "user", "content": 'Answer with this JSON and nothing else: {"ok": true}'}]
 LLM_PROBE_SCHEMA = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
 
@@ -67,6 +70,17 @@ def check_worker() -> Finding:
         Status.FAILED,
         f"None was heard from in the last {LIFETIME_SECONDS} seconds.",
         "Run `memplatform worker` with the same BROKER_URL. If one is running, read its log.",
+    )
+
+
+def check_beat() -> Finding:
+    """Beat leaves no sign of its own, but it has the review backlog counted several times a minute."""
+    if (counted := last_review_count()) and time.time() - counted["at"] < BEAT_SILENCE_SECONDS:
+        return Finding(Status.OK, "Its sweeps reach a worker.")
+    return Finding(
+        Status.WARNING,
+        f"No sweep has run in the last {BEAT_SILENCE_SECONDS // 60} minutes. Without them, retries and purges wait.",
+        "Run one `memplatform beat` with the same BROKER_URL. After a start, allow it 15 seconds.",
     )
 
 

@@ -4,7 +4,7 @@ import json
 import time
 from collections import Counter
 from collections.abc import Iterator
-from typing import cast
+from typing import Any, cast
 
 from django.db.models import Count, Q
 from django.utils import timezone
@@ -50,10 +50,14 @@ def count_review_backlog() -> None:
         broker().set(REVIEW_PAUSE, 1, px=1 + int((time.monotonic() - started) * PAUSE_PER_SECOND_COUNTED * 1000))
 
 
+def last_review_count() -> dict[str, Any] | None:
+    stored = cast(bytes | None, broker().get(REVIEW_COUNTS))
+    return json.loads(stored) if stored else None
+
+
 def review_gauges() -> Iterator[GaugeMetricFamily]:
     """Nothing before the first count, since a zero would be a claim."""
-    if stored := cast(bytes | None, broker().get(REVIEW_COUNTS)):
-        counted = json.loads(stored)
+    if counted := last_review_count():
         backlog = GaugeMetricFamily("memplatform_review_backlog", "Open items in the review queues.", labels=["type"])
         for type in ConflictType.values:
             backlog.add_metric([type], counted["counts"].get(type, 0))

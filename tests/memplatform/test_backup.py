@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import pytest
 
 from tests.product import Product, temporary_product
@@ -19,6 +21,13 @@ def refusal(product, *arguments):
     ran = product.run("restore", *arguments)
     assert (ran.returncode, "Traceback" in ran.stderr) == (1, False), ran.stderr
     return ran.stderr
+
+
+def without_a_table(backup):
+    with ZipFile(backup) as whole, ZipFile(damaged := backup.with_name("damaged.zip"), "w") as rest:
+        for name in whole.namelist()[1:]:
+            rest.writestr(name, whole.read(name))
+    return damaged
 
 
 def test_a_restore_brings_back_every_tenant_but_nobody_who_was_erased_since(tmp_path):
@@ -43,6 +52,10 @@ def test_a_restore_brings_back_every_tenant_but_nobody_who_was_erased_since(tmp_
         assert "another fingerprint key" in refusal(other_key, backup, "--replace")
         no_ledger = Product(product.data_dir, env={"MEMPLATFORM_ERASURE_LEDGER": str(tmp_path / "none")})
         assert "--without-ledger" in refusal(no_ledger, backup, "--replace")
+        (tmp_path / "none").touch()  # as the next backup would leave a lost one
+        assert "lacks 1 of the erasures" in refusal(no_ledger, backup, "--replace")
+        assert "not those of its migrations" in refusal(product, without_a_table(backup), "--replace")
+        assert "another fingerprint key" in other_key.run("backup", tmp_path / "other.zip").stderr
         restored = product.run("restore", backup, "--replace")
 
         assert "applied again: 1" in restored.stdout, restored.stderr
@@ -53,5 +66,6 @@ def test_a_restore_brings_back_every_tenant_but_nobody_who_was_erased_since(tmp_
         assert erasure["receipt"]["counts"]["messages"] == 2
         messages = clients["second"].get("/api/v1/messages/?user_id=gone").json()["results"]
         assert messages[1]["content"] == "Is Faro big?\t\\N\n你好"
+        assert "another fingerprint key" in other_key.run("person", "second", "--user", "gone").stderr
         # The ordinary role is bound again.
         assert "no tenant is set" in product.run("dbshell", "--", "-c", "TABLE memories_message").stderr

@@ -1,3 +1,5 @@
+import json
+import time
 from io import StringIO
 from urllib.parse import quote
 
@@ -8,6 +10,9 @@ from django.db import connection, transaction
 from memplatform import heartbeat
 from memplatform.doctor import database, examination, services
 from memplatform.doctor.findings import Finding, Status
+from memplatform.errors import StartupError
+from memplatform.fingerprint_key import record_key
+from memplatform.observability import backlogs
 from tests.product import Product
 from tests.stubs.chat import Answer, ChatServer
 
@@ -38,7 +43,29 @@ def test_a_sound_deployment_fails_only_until_a_worker_is_heard_from(db, monkeypa
 
     heartbeat.broker().set(heartbeat.KEY, 1, ex=60)
     call_command("doctor", stdout=(output := StringIO()))
-    assert {check for check, status in statuses(output.getvalue()).items() if status != "ok"} == {"pooler", "LLM"}
+    unsure = {check for check, status in statuses(output.getvalue()).items() if status != "ok"}
+    assert unsure - {"beat"} == {"pooler", "LLM"}
+
+
+def test_beat_is_missed_once_its_sweeps_stop(db, monkeypatch):
+    monkeypatch.setattr(backlogs, "REVIEW_COUNTS", "memplatform:doctor-test:counts")
+    found = [services.check_beat().status]
+    for age in (0, services.BEAT_SILENCE_SECONDS):
+        heartbeat.broker().set(backlogs.REVIEW_COUNTS, json.dumps({"at": time.time() - age}), ex=600)
+        found.append(services.check_beat().status)
+    assert found == [Status.WARNING, Status.OK, Status.WARNING]
+
+
+def test_a_database_keeps_to_the_fingerprint_key_of_its_first_server(undone, settings):
+    record_key()
+    record_key()
+    assert database.check_key().status is Status.OK
+
+    settings.MEMPLATFORM_FINGERPRINT_KEY = "another"
+
+    assert database.check_key().status is Status.FAILED
+    with pytest.raises(StartupError, match="another fingerprint key"):
+        record_key()
 
 
 def test_every_fault_is_reported_in_one_run_with_its_remedy(db, tmp_path):
@@ -55,6 +82,7 @@ def test_every_fault_is_reported_in_one_run_with_its_remedy(db, tmp_path):
     assert (ran.returncode, ran.stderr, failures(ran.stdout)) == (1, "", expected)
     assert ran.stdout.count("To mend:") == len(expected) + 1
     assert (statuses(ran.stdout)["ledger"], statuses(ran.stdout)["worker"]) == ("warning", "skipped")
+    assert statuses(ran.stdout)["beat"] == "skipped"
     for words in ("BYPASSRLS", "CREATE EXTENSION vector", "memplatform migrate", "fetch_model", "HTTP 401"):
         assert words in ran.stdout
     assert PASSWORD not in ran.stdout

@@ -7,14 +7,15 @@ from django.conf import settings
 from django.core.management import BaseCommand
 from django.db import connection
 
-from memories.services.learning import get_extractor
 from memplatform.address import Address, add_address_arguments
 from memplatform.database import disconnect, migrate, require_reachable_database
 from memplatform.datadir import DataDir
 from memplatform.embedded.ownership import Ownership
 from memplatform.embedded.servers import embedded_servers
 from memplatform.errors import StartupError
+from memplatform.fingerprint_key import record_key
 from memplatform.locks import FileLock
+from memplatform.preflight import require_usable_settings
 from memplatform.supervisor import command_process, keep_alive, running, wait_until_ready
 from memplatform.welcome import Credentials, create_first_tenant, credentials_notice, ready_notice
 from tenants.isolation import require_row_security
@@ -32,7 +33,7 @@ class Command(BaseCommand):
         parser.add_argument("--demo", action="store_true", help="first fill a tenant with invented conversations")
 
     def handle(self, *, host: str, port: int, demo: bool, **options: Any) -> None:
-        get_extractor()  # A wrong setting is reported before any server starts.
+        require_usable_settings()  # A wrong setting is reported before any server starts.
         data_dir, address = DataDir(settings.MEMPLATFORM_DATA_DIR), Address(host, port)
         ownership = Ownership(data_dir)
         with ExitStack() as stack:
@@ -69,6 +70,7 @@ class Command(BaseCommand):
                 self._say("Creating the tables")
             migrate()
             require_row_security()
+            record_key()
             # Printed at once: a start that is interrupted later must not lose them.
             if credentials := create_first_tenant():
                 self._say(credentials_notice(credentials))
