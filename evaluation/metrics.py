@@ -147,7 +147,12 @@ def by_metric(checks: Iterable[Scores]) -> dict[str, list[float]]:
 
 
 def summarise(checks: Iterable[Scores]) -> dict[str, float]:
-    return {name: round(fmean(scores), 4) for name, scores in by_metric(checks).items()}
+    return {name: _rounded(fmean(scores)) for name, scores in by_metric(checks).items()}
+
+
+def _rounded(mean: float) -> float:
+    """Never onto 0 or 1, or one leak among many probes would pass a gate of none."""
+    return min(max(round(mean, 4), 0.0001), 0.9999) if 0 < mean < 1 else round(mean, 4)
 
 
 def missed_thresholds(figures: Scores, *, least: Scores, most: Scores) -> list[str]:

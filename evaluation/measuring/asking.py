@@ -13,6 +13,7 @@ from evaluation.measuring.loading import Written
 from evaluation.metrics import failures, freshness, mentions, ranking_scores, serves_any, token_scores
 from memories.llm import get_chat_model
 from memories.models import Message, Trace
+from memories.prompt.turns import MESSAGE_OVERHEAD
 from memories.providers.chat import ChatUnavailable
 from memories.providers.token_counting import token_counter
 from memories.retrieval.context.building import Context, build_context
@@ -23,7 +24,6 @@ from memories.retrieval.search import search
 from tenants.actors import Actor
 from tenants.scope import tenant_scope
 
-TOKENS_PER_MESSAGE = 4
 CONTEXT_DUTIES = frozenset({"hit@context", "accuracy_with_memory"})  # Only the context explains a failure of these.
 
 
@@ -116,7 +116,7 @@ class Interview:
     @cached_property
     def _transcript_tokens(self) -> int:
         count = token_counter(settings.MEMPLATFORM_TOKENIZER)
-        return sum(count(turn.text) + count(turn.name) + TOKENS_PER_MESSAGE for turn in self.conversation.messages)
+        return sum(count(turn.text) + count(turn.name) + MESSAGE_OVERHEAD for turn in self.conversation.messages)
 
     def _stands_for(self, result: Result) -> str | None:
         """A result stands for one thing: a message itself, or a memory's first evidence, or else its write."""

@@ -25,7 +25,7 @@ def set_schedule(*, actor: Actor, data_set: str, every_hours: int | None, settin
         chosen = data_set_named(data_set)
         chosen.every_hours, chosen.scheduled_settings = every_hours, asdict(settings) if every_hours else {}
         chosen.next_run_at = timezone.now() if every_hours else None
-        chosen.save()
+        chosen.save(update_fields=["every_hours", "scheduled_settings", "next_run_at"])
         audit(actor=actor, action="data_set.scheduled", target=chosen, every_hours=every_hours or 0)
     return chosen
 

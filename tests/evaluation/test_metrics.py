@@ -107,3 +107,8 @@ def test_runs_that_agree_on_every_check_are_the_same_and_changes_that_cancel_are
     before = [("a", {"hit@5": 1.0}), ("b", {"hit@5": 0.0})]
     swapped = [("a", {"hit@5": 0.0}), ("b", {"hit@5": 1.0})]
     assert [compare(baseline=before, run=run)[0].verdict for run in (before, swapped)] == ["same", "unclear"]
+
+
+def test_one_fault_among_very_many_checks_still_misses_a_gate_of_none():
+    figures = metrics.summarise([{"leaks": 0.0, "hit@5": 1.0}] * 50_000 + [{"leaks": 1.0, "hit@5": 0.0}])
+    assert len(metrics.missed_thresholds(figures, least={"hit@5": 1}, most={"leaks": 0})) == 2

@@ -1,13 +1,21 @@
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from io import BytesIO
+from threading import Barrier
 from zipfile import ZipFile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.utils.html import escape
 
+from evaluation.measuring.checks import RunSettings
 from evaluation.models import Case, DataSet, Result, Run, Sample
+from evaluation.services import runs
 from evaluation.services.schedules import start_due_runs
+from memories.services.jobs import run_job
 from memories.services.operations import wait_for
+from tenants.errors import WrongState
 from tenants.models import EndUser
 from tenants.scope import tenant_scope
 from tests.evaluation.samples import data_set_file, finished_run, jsonl
@@ -138,3 +146,28 @@ def test_the_bundled_suite_can_be_scheduled_before_it_has_run(api):
     form = {"data_set": "bundled", "every_hours": 12, "mode": "fast"}
     assert signed_in(new_operator(api.tenant)).post(page_url(DataSet, "schedule_any"), form).status_code == 302
     assert [(each.name, each.every_hours) for each in stored(api, DataSet)] == [("bundled", 12)]
+
+
+def test_starts_side_by_side_cannot_exceed_the_runs_allowed_at_once(actor, monkeypatch):
+    starts = 3 * runs.MOST_AT_ONCE
+    together = Barrier(starts)
+    monkeypatch.setattr(runs, "begin", partial(begin_unheard, runs.begin))
+
+    def start(_):
+        together.wait()
+        try:
+            return runs.start_run(actor=actor, data_set="saved", settings=RunSettings())
+        except WrongState:
+            return None
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(starts) as threads:
+        started = list(filter(None, threads.map(start, range(starts))))
+    for each in started:
+        run_job(tenant_id=actor.tenant_id, job_id=each.job_id)
+    assert len(started) == runs.MOST_AT_ONCE
+
+
+def begin_unheard(begin, **arguments):
+    return begin(**arguments | {"wake_worker": False})
