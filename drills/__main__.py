@@ -1,5 +1,6 @@
 """python -m drills [NAME...] [--quick]"""
 
+import math
 import signal
 import sys
 from argparse import ArgumentParser
@@ -21,6 +22,8 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := sorted(set(options.names) - set(DRILLS)):
         parser.error(f"there is no drill {unknown[0]!r}; choose from {', '.join(DRILLS)}")
+    if options.minutes is not None and not 0 < options.minutes < math.inf:
+        parser.error("--minutes takes a number above 0")
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the product is stopped too
     failed = False

@@ -1,5 +1,6 @@
 """The `memplatform up` that the drills share, and the means to look into it and to break it."""
 
+import os
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -20,10 +21,9 @@ TENANTS = 4
 INDEX_CACHE_MB = 1
 # Only a product that is stuck should run out of it, not one on a slow machine.
 PATIENCE_SECONDS = 300
+PRODUCT_VARIABLES = ("MEMPLATFORM_", "OTEL_", "DATABASE_URL", "BROKER_URL")
+INHERITED = ("MEMPLATFORM_CACHE_DIR", "MEMPLATFORM_CONDA_CHANNEL")
 SETTINGS = {
-    # Empty counts as unset, so the drills never reach servers that the environment names.
-    **dict.fromkeys(["DATABASE_URL", "BROKER_URL", "MEMPLATFORM_LLM_URL", "MEMPLATFORM_LLM_MODEL"], ""),
-    **dict.fromkeys(["MEMPLATFORM_EMBEDDING_URL", "MEMPLATFORM_ERASURE_LEDGER"], ""),
     "MEMPLATFORM_INDEX_CACHE_MB": str(INDEX_CACHE_MB),
     "MEMPLATFORM_WAIT_SECONDS": "5",
     # On a starved machine the queue for one person's lock outlasts the default, which would be a 503.
@@ -116,9 +116,14 @@ def repeating(steps: Sequence[Callable[[], None]]) -> Iterator[Event]:
                 each.result()
 
 
+def stack_environment() -> dict[str, str]:
+    """Empty counts as unset, so no server, ledger or limit that the caller's environment names reaches a drill."""
+    return {name: "" for name in os.environ if name.startswith(PRODUCT_VARIABLES) and name not in INHERITED} | SETTINGS
+
+
 @contextmanager
 def running_stack() -> Iterator[Stack]:
-    with temporary_product(env=SETTINGS) as product:
+    with temporary_product(env=stack_environment()) as product:
         product.start()
         with ThreadPoolExecutor() as threads:
             others = list(threads.map(product.create_tenant, [f"drill-{number}" for number in range(1, TENANTS)]))
