@@ -4,12 +4,15 @@ from datetime import datetime
 
 from memories.language import chinese, english
 from memories.language.batch_cache import one_batch
-from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Turn
+from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Span, Turn
 from memories.language.grammar.language import Discourse, Language
 from memories.language.grammar.sentences import Sentence, split_sentences
 from memories.language.secret_values import PLACEHOLDER
 
 MAX_SENTENCE_TOKENS = 300
+# Words, Chinese characters and marks. The grammar takes up to a millisecond for each.
+MAX_MESSAGE_TOKENS = 10_000
+NOT_READ = "not_read"
 CONTEXT_TURNS = 6
 CONTEXT_CHARACTERS = 400
 REMEMBERED_CANDIDATES = 100
@@ -57,13 +60,22 @@ def _first_context(batch: Batch) -> int:
 def _read_turn(turn: Turn, index: int, discourse: Discourse, result: Extraction) -> None:
     discourse.muted, discourse.awaited = False, None
     by_sentence: list[list[Candidate]] = []
+    asked_before = len(result.forgets)
+    room = MAX_MESSAGE_TOKENS
     for sentence in split_sentences(turn, index):
+        # An overlong sentence is passed over, which costs nothing.
+        room -= 1 + (len(sentence.tokens) if len(sentence.tokens) <= MAX_SENTENCE_TOKENS else 0)
+        if room < 0:
+            _leave_unread(Span(index, sentence.tokens[0].start, len(turn.text)), result)
+            break
         found = _read_sentence(sentence, discourse)
         if discourse.retracted and by_sentence:
             joke = by_sentence.pop()
+            del result.forgets[asked_before:]
             result.dropped += [Dropped("sarcasm", candidate.evidence[0]) for candidate in joke]
             discourse.earlier[:] = [candidate for candidate in discourse.earlier if candidate not in joke]
         by_sentence.append(found.candidates)
+        asked_before = len(result.forgets)
         result.forgets += found.forgets
         result.dropped += found.dropped
         discourse.question, discourse.retracted = None, False
@@ -71,6 +83,14 @@ def _read_turn(turn: Turn, index: int, discourse: Discourse, result: Extraction)
         if discourse.muted:
             break
     result.candidates += _endings_first([candidate for candidates in by_sentence for candidate in candidates])
+
+
+def _leave_unread(rest: Span, result: Extraction) -> None:
+    result.dropped.append(Dropped(NOT_READ, rest))
+    result.warn(
+        f"Only the first {MAX_MESSAGE_TOKENS:,} words or Chinese characters of a message are read for facts. "
+        f"The rest is searchable, and is listed in `skipped` with the reason '{NOT_READ}'."
+    )
 
 
 def _read_sentence(sentence: Sentence, discourse: Discourse) -> Extraction:

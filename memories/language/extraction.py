@@ -99,6 +99,10 @@ class Extraction:
     prompt_tokens: int = 0
     completion_tokens: int = 0
 
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
 
 class Extractor(Protocol):
     name: str

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby, islice
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -33,6 +34,8 @@ logger = logging.getLogger(__name__)
 
 TEXTS_PER_CALL = 128
 SWEEP_ENTRIES = 512
+# Of one message, in its job. The sweep embeds the rest, on threads that live writes do not need.
+PASSAGES_AT_ONCE = 200
 
 Source = TypeVar("Source", MemoryRecord, Message)
 
@@ -45,11 +48,13 @@ class Indexed:
     failure: str = ""
     """Why some entries were left to keywords."""
     model_down: bool = False
+    put_off: bool = False
 
     @property
     def warnings(self) -> list[str]:
         warning = f"Until they are embedded, messages are found by keywords only. {self.failure}"
-        return [warning] if self.failure else []
+        later = "The end of a long message is found by keywords only, until it is embedded in the background."
+        return [warning] * bool(self.failure) + [later] * self.put_off
 
 
 @dataclass(frozen=True)
@@ -160,9 +165,11 @@ def draft_passages(*, tenant_id: UUID, owner_id: UUID | None, message_ids: Colle
     return Passages(tenant_id, owner_id, messages, draft_messages(messages), stored)
 
 
-def index_passages(passages: Passages, dimensions: int | None = None) -> Indexed:
+def index_passages(passages: Passages, dimensions: int | None = None, *, in_full: bool = True) -> Indexed:
     """Call outside any transaction; it is safe to repeat. Raises OwnerGone."""
-    embeddings, indexed = _embed(passages.drafts, passages.stored, dimensions)
+    now = passages.drafts if in_full else _leading(passages.drafts)
+    embeddings, indexed = _embed(now, passages.stored, dimensions)
+    indexed.put_off = len(now) < len(passages.drafts)
     with tenant_scope(passages.tenant_id):
         lock_owner(passages.owner_id)
         remaining = still_stored(passages.messages)
@@ -170,6 +177,11 @@ def index_passages(passages: Passages, dimensions: int | None = None) -> Indexed
         stored = _stored("message_id", remaining)
         store_entries(owner_id=passages.owner_id, drafts=drafts, stored=stored, embeddings=embeddings)
     return indexed
+
+
+def _leading(drafts: Sequence[Draft]) -> list[Draft]:
+    by_message = groupby(drafts, key=lambda draft: draft.entry.message_id)
+    return [draft for _, own in by_message for draft in islice(own, PASSAGES_AT_ONCE)]
 
 
 def still_stored(messages: Sequence[Message]) -> set[UUID]:

@@ -125,7 +125,7 @@ def _learn(job: Job) -> bool:
     with ThreadPoolExecutor(1) as beside:
         extracting = beside.submit(copy_context().run, _extract, reading, watch)
         with watch.stage("index"):
-            warnings = index_passages(passages).warnings if message_ids else []
+            warnings = index_passages(passages, in_full=False).warnings if message_ids else []
         extracting.result()
     actor = Actor(tenant_id=job.tenant_id, kind="key", name=job.actor_name, ceiling=job.ceiling)
     with changing(actor, job.user_id) as changes:

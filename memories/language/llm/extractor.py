@@ -1,10 +1,11 @@
 """The built-in grammar, and a chat model for what the grammar does not understand."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from memories.language.batch_cache import one_batch
-from memories.language.builtin import BuiltinExtractor
+from memories.language.builtin import NOT_READ, BuiltinExtractor
 from memories.language.extraction import Batch, Candidate, Dropped, Extraction, Forget, KnownFact, Span
 from memories.language.llm.claims import MOST_CLAIMS, Unfounded, read_claim, reply_schema
 from memories.language.llm.cues import words_of
@@ -15,6 +16,8 @@ from memories.language.values import normal_entity
 from memories.providers.chat import ChatModel, ChatUnavailable, Completion
 
 REPLY_TOKENS = 1024
+# Of one message. Each few thousand cost a call.
+MOST_CHARACTERS = 20_000
 # Where the grammar is sure that nothing was claimed, as opposed to not having understood.
 UNASSERTED = frozenset({"hypothetical", "reported", "sarcasm", "joke", "fiction", "not_own_words", "secret"})
 
@@ -31,18 +34,19 @@ class LlmExtractor:
         result = BuiltinExtractor().extract(batch)
         result.extractor = BuiltinExtractor.name
         budget = self._model.config.prompt_tokens
-        quotes = QuoteFinder(batch)
-        for part in split_batch(batch, budget=budget):
-            prompt = build_prompt(batch, part, _known_by(part[0]["message"], batch, result), budget=budget)
+        shown = _shortened(batch, result)
+        quotes = QuoteFinder(batch, ends=[len(turn.text) for turn in shown.turns])
+        for part in split_batch(shown, budget=budget):
+            prompt = build_prompt(shown, part, _known_by(part[0]["message"], batch, result), budget=budget)
             schema = reply_schema(" ".join(entry["text"] for entry in part if entry["role"] == "user"))
             try:
                 items = self._ask(prompt, schema, result)
             except ChatUnavailable as error:
-                _warn(result, f"{error} The built-in extractor ran in its place.")
+                result.warn(f"{error} The built-in extractor ran in its place.")
                 continue
             result.extractor = self.name
             if len(items) > MOST_CLAIMS:
-                _warn(result, f"The LLM proposed more than {MOST_CLAIMS} facts at once. The rest were left out.")
+                result.warn(f"The LLM proposed more than {MOST_CLAIMS} facts at once. The rest were left out.")
             for item in items[:MOST_CLAIMS]:
                 try:
                     _add(item, batch, quotes, result)
@@ -68,9 +72,18 @@ def _count(result: Extraction, spent: Completion | ChatUnavailable) -> None:
     result.completion_tokens += spent.completion_tokens
 
 
-def _warn(result: Extraction, warning: str) -> None:
-    if warning not in result.warnings:
-        result.warnings.append(warning)
+def _shortened(batch: Batch, result: Extraction) -> Batch:
+    """What the model is shown. It stops where the grammar did, which would no longer catch a joke or a quotation."""
+    ends = {d.evidence.turn: d.evidence.start for d in result.dropped if d.reason == NOT_READ and d.evidence}
+    turns = list(batch.turns)
+    for index in range(batch.first_new, len(turns)):
+        turn = turns[index]
+        if turn.role == "user":
+            text = turn.text[: ends.get(index)]
+            if len(text) > MOST_CHARACTERS:
+                result.warn(f"The LLM was shown only the first {MOST_CHARACTERS:,} characters of a message.")
+            turns[index] = replace(turn, text=text[:MOST_CHARACTERS])
+    return replace(batch, turns=tuple(turns))
 
 
 def _known_by(turn: int, batch: Batch, result: Extraction) -> list[KnownFact]:

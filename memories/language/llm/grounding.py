@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memories.language.extraction import Candidate, Forget, KnownFact, Turn
-from memories.language.grammar.masking import Mask, find_masks
 from memories.language.keys import KEYS, Key
 from memories.language.llm.claims import Claim, Unfounded
 from memories.language.llm.cues import framing_words, has_cue, key_words, names_key, words_of
@@ -24,7 +23,7 @@ _ASIDE = re.compile(r" (?:not|and) ")
 
 def ground(claim: Claim, quote: Quote, turn: Turn, known: Sequence[KnownFact]) -> Candidate | Forget:
     span = quote.span
-    if any(m.kind != "redacted" and m.start <= span.start and span.end <= m.end for m in _pasted(turn, quote)):
+    if _is_pasted(quote):
         raise Unfounded("not_own_words")
     if claim.action == "forget":
         return _request_to_forget(claim, quote, turn, known)
@@ -60,9 +59,11 @@ def ground(claim: Claim, quote: Quote, turn: Turn, known: Sequence[KnownFact]) -
     return _dated(candidate, dates, quote, turn)
 
 
-def _pasted(turn: Turn, quote: Quote) -> list[Mask]:
+def _is_pasted(quote: Quote) -> bool:
     """A name in quote marks is still the user's answer; a whole statement in them is someone else's."""
-    return [m for m in find_masks(turn.text) if m.kind == "block" or len(words_of(quote.text)) > 1]
+    if quote.within is None or quote.within.kind == "redacted":
+        return False
+    return quote.within.kind == "block" or len(words_of(quote.text)) > 1
 
 
 def _is_instruction(claim: Claim) -> bool:

@@ -1,19 +1,25 @@
 """Finds a model's quote in the user's new messages."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memories.language.extraction import Batch, Span
+from memories.language.grammar.masking import Mask, find_masks
 from memories.language.llm.claims import Claim, Unfounded
 from memories.language.llm.cues import words_of
 from memories.language.terms import normalise
 
 _IGNORED = frozenset("\"'`‘’“”„«»「」『』\u200b\ufffd")
-_SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMrs)(?<!\bSt)[.!?]+(?:\s+|\Z)|[。！？\n]+\s*")
+_SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMrs)(?<!\bSt)(?<![.!?])[.!?]++(?:\s+|\Z)|[。！？\n]+\s*")
 _CLAUSE_END = re.compile(
-    r"[,;]\s+|[，；]\s*|\s+(?=but\b|(?:and|so|because) (?:i|we|my|he|she|what|how|where|which)\b)", re.IGNORECASE
+    r"[,;]\s+|[，；]\s*|(?<!\s)\s++(?=but\b|(?:and|so|because) (?:i|we|my|he|she|what|how|where|which)\b)",
+    re.IGNORECASE,
 )
 _NEARBY_CHARACTERS = 400
+# On each side of a quote. Every claim is checked against its sentence, which may have no end.
+_SENTENCE_REACH = 600
 
 
 @dataclass(frozen=True)
@@ -27,12 +33,16 @@ class Quote:
     ends_sentence: bool
     before: str  # the user's own words that lead up to the sentence
     question: str  # the assistant's, if the message answers one
+    within: Mask | None  # the quotation or the pasted block that holds it
 
 
 class QuoteFinder:
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: Batch, *, ends: Sequence[int] = ()) -> None:
+        """`ends` says how much of each turn the model was shown, if not all of it."""
         self._batch = batch
-        self._folded = {index: _fold(turn.text) for index, turn in enumerate(batch.turns)}
+        ends = ends or [len(turn.text) for turn in batch.turns]
+        self._folded = {index: _fold(turn.text[: ends[index]]) for index, turn in enumerate(batch.turns)}
+        self._masks = [find_masks(turn.text) for turn in batch.turns]
 
     def find(self, claim: Claim) -> Quote:
         wanted = _fold(claim.quote)[0].strip(".,;:!?。、")
@@ -60,9 +70,10 @@ class QuoteFinder:
         # Evidence is masked once its fact stops holding, so a generous quote must not take its neighbours along.
         for boundary in (_SENTENCE_END, _CLAUSE_END):
             span = _narrowed(text, span, boundary, words_of(value))
-        start, end = _widened(text, span, _SENTENCE_END, 0, len(text))
+        reach = max(0, span.start - _SENTENCE_REACH), min(len(text), span.end + _SENTENCE_REACH)
+        start, end = _widened(text, span, _SENTENCE_END, *reach)
         first, last = _widened(text, span, _CLAUSE_END, start, end)
-        said = [turn.text for turn in turns[: span.turn] if turn.role == "user"]
+        said = [turn.text[-_NEARBY_CHARACTERS:] for turn in turns[: span.turn] if turn.role == "user"]
         asked = turns[span.turn - 1].text if span.turn and turns[span.turn - 1].role == "assistant" else ""
         questions = re.findall(r"[^.!?。！？\n]*[?？]", asked[-_NEARBY_CHARACTERS:])
         return Quote(
@@ -71,9 +82,15 @@ class QuoteFinder:
             clause=text[first:last],
             sentence=text[start:end].strip(),
             ends_sentence=last == end,
-            before="\n".join([*said[-2:], text[:start]])[-_NEARBY_CHARACTERS:],
+            before="\n".join([*said[-2:], text[max(0, start - _NEARBY_CHARACTERS) : start]])[-_NEARBY_CHARACTERS:],
             question=questions[-1] if questions else "",
+            within=self._mask_around(span),
         )
+
+    def _mask_around(self, span: Span) -> Mask | None:
+        masks = self._masks[span.turn]
+        begun = bisect_right(masks, span.start, key=lambda mask: mask.start)
+        return masks[begun - 1] if begun and span.end <= masks[begun - 1].end else None
 
 
 def _fold(text: str) -> tuple[str, list[int]]:
