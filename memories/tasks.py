@@ -24,7 +24,8 @@ def run_job(tenant_id: UUID, job_id: UUID) -> None:
 @shared_task(base=TenantTask, name=waking.RUN_OPERATION_TASK)
 def run_operation(tenant_id: UUID, job_id: UUID) -> None:
     if kind := kind_of_operation(tenant_id=tenant_id, job_id=job_id):
-        run_in_lane(lane=kind, key=job_id, work=partial(jobs.run_job, tenant_id=tenant_id, job_id=job_id))
+        work = partial(jobs.run_job, tenant_id=tenant_id, job_id=job_id)
+        run_in_lane(lane=kind, tenant_id=tenant_id, key=job_id, work=work)
 
 
 @shared_task(base=BulkTenantTask, name=cascade.SUMMARISE_TASK, lane="summaries")
