@@ -16,7 +16,7 @@ from tenants.actors import Actor, system_actor
 from tenants.errors import Invalid
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
-from tenants.services.limits import spend_quota
+from tenants.services.limits import spend_quota, under_tenant_quota
 
 ZIP_MARK = b"PK\x03\x04"
 
@@ -36,7 +36,7 @@ def run_archive(*, actor: Actor, file: IO[bytes], options: Options) -> Import:
     """Call it outside any transaction."""
     batch, counts = _draft(actor, file, options)
     with tenant_scope(actor.tenant_id):
-        spend_quota(actor, counts.get("messages", 0) + counts.get("memories", 0))
+        spend_quota(under_tenant_quota(actor), counts.get("messages", 0) + counts.get("memories", 0))
         batch.save()
         audit(actor=actor, action="import.requested", target=batch, format=batch.format, count=batch.total)
 

@@ -22,7 +22,7 @@ from tenants.errors import Invalid
 from tenants.models import EndUser
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
-from tenants.services.limits import spend_quota
+from tenants.services.limits import spend_quota, under_tenant_quota
 from tenants.services.namespaces import namespaces_for_read
 from tenants.services.owners import find_user, lock_known_users
 
@@ -65,7 +65,7 @@ def start_import(*, actor: Actor, file: IO[bytes], options: Options, wake_worker
         # Locked first, so that an erasure either comes before the plan or finds the waiting rows.
         lock_known_users({item.user_id for item in items})
         planned = plan(actor, items)
-        spend_quota(actor, len(planned.new))
+        spend_quota(under_tenant_quota(actor), len(planned.new))
         names = {item.user_id for item in planned.new}
         people = [EndUser(external_id=name) for name in sorted(filter(None, names))]
         EndUser.objects.bulk_create(people, ignore_conflicts=True, batch_size=BATCH)

@@ -116,7 +116,7 @@ class GrantForm(forms.Form):
 def _limit_field(label: Any) -> forms.IntegerField:
     return forms.IntegerField(
         label=capfirst(label),
-        help_text=_("Leave it empty for no limit but the tenant's."),
+        help_text=_("Leave it empty for the deployment's default. The tenant's limit holds too."),
         required=False,
         min_value=1,
         max_value=LARGEST_LIMIT,

@@ -15,7 +15,7 @@ from tenants.rights import Scope, Source
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 from tenants.services.grants import replace_grants
-from tenants.services.limits import tenant_limits
+from tenants.services.limits import key_limits, tenant_limits
 from tenants.services.owners import lock_user
 
 KEY_PREFIX = "mp_"
@@ -63,7 +63,8 @@ def issue_key(
     require_key_manager(actor)
     actor.require(Scope.MANAGE, source=source_ceiling)
     # Handing its limits down would not do: each new key would bring a count of its own.
-    if any(limit.holder == "key" for limit in (*actor.rate_limits, *actor.quotas)):
+    limited = ApiKey.objects.exclude(requests_per_minute=None, writes_per_day=None)
+    if actor.kind == "key" and limited.filter(account=actor.account_id).exists():
         raise Forbidden("A key with a rate limit or a quota of its own cannot issue keys.")
     expires_at = expires_at or actor.expires_at
     if expires_at and actor.expires_at and expires_at > actor.expires_at:
@@ -111,6 +112,7 @@ def authenticate(secret: str) -> Actor | None:
         return None
     tenant_id, account_id, user_id, prefix, ceiling, expires_at, *rest = row
     key_rate, key_quota, tenant_rate, tenant_quota, *grants = rest
+    key_rate, key_quota = key_limits(requests_per_minute=key_rate, writes_per_day=key_quota)
     tenant_rate, tenant_quota = tenant_limits(requests_per_minute=tenant_rate, writes_per_day=tenant_quota)
     scopes, namespace_ids = read_grants(*grants)
     return Actor(

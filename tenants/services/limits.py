@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from time import time
 from uuid import UUID
@@ -26,6 +27,23 @@ def tenant_limits(*, requests_per_minute: int | None, writes_per_day: int | None
         settings.MEMPLATFORM_REQUESTS_PER_MINUTE if requests_per_minute is None else requests_per_minute,
         settings.MEMPLATFORM_WRITES_PER_DAY if writes_per_day is None else writes_per_day,
     )
+
+
+def key_limits(*, requests_per_minute: int | None, writes_per_day: int | None) -> tuple[int, int]:
+    """Likewise for a key."""
+    return (
+        requests_per_minute or settings.MEMPLATFORM_KEY_REQUESTS_PER_MINUTE,
+        writes_per_day or settings.MEMPLATFORM_KEY_WRITES_PER_DAY,
+    )
+
+
+def under_tenant_quota(actor: Actor) -> Actor:
+    """For bulk writes. An operator has no quota otherwise, a key has its own already, and the command line is free."""
+    if actor.kind != "operator":
+        return actor
+    own = Tenant.objects.values("requests_per_minute", "writes_per_day").get(id=actor.tenant_id)
+    _, most = tenant_limits(**own)
+    return replace(actor, quotas=(Limit("tenant", actor.tenant_id, most),)) if most else actor
 
 
 def set_tenant_limits(*, tenant_id: UUID, limits: dict[str, int | None]) -> None:

@@ -1,19 +1,41 @@
 import json
+import os
 import socket
+import subprocess
+import sys
 from io import StringIO
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from tenants import counters
 from tenants.services import limits
 from tenants.services.keys import authenticate
+from tests.operators import new_operator, signed_in
 from tests.support import at_once
 
 NOON = 20_000 * limits.DAY + 12 * 3600
 MCP = {"Accept": "application/json, text/event-stream"}
+OTHER_PROCESS = f"""
+import django, sys
+django.setup()
+from tenants import counters
+from tenants.actors import Actor, Limit
+from tenants.errors import RateLimited
+from tenants.services import limits
+limits.time, counters.PATIENCE_SECONDS = lambda: {NOON}, 30
+actor = Actor(sys.argv[1], "key", "test", rate_limits=(Limit("tenant", sys.argv[1], 5),))
+for _ in range(4):
+    try:
+        limits.count_request(actor)
+        print("admitted")
+    except RateLimited:
+        print("refused")
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -164,3 +186,45 @@ def test_without_limits_nothing_is_counted_and_a_key_is_still_one_statement(api,
     with CaptureQueriesContext(connection) as queries:
         authenticate(api.key)
     assert len(queries) == 1
+
+
+def test_a_key_without_limits_of_its_own_has_the_deployments_and_can_still_issue_keys(api, settings):
+    settings.MEMPLATFORM_KEY_REQUESTS_PER_MINUTE, settings.MEMPLATFORM_KEY_WRITES_PER_DAY = 3, 1
+
+    api.post("keys/", {"name": "agent", "scopes": ["read"]})
+    assert api.post("messages/", turns(2), status=429)["code"] == "quota_exceeded"
+    assert statuses(api, 2) == [200, 429]
+    assert statuses(api.with_key(), 4) == [200, 200, 200, 429]
+    assert statuses(api.with_key(requests_per_minute=4), 5) == [200] * 4 + [429]
+
+
+def test_two_processes_share_one_rate_limit(api, settings):
+    set_limits(api, "--requests-per-minute", "5")
+    assert statuses(api, 2) == [200, 200]
+    env = os.environ | {"DJANGO_SETTINGS_MODULE": "memplatform.settings", "BROKER_URL": settings.CELERY_BROKER_URL}
+
+    printed = subprocess.check_output([sys.executable, "-c", OTHER_PROCESS, str(api.tenant.id)], env=env, text=True)
+
+    assert printed.split() == ["admitted"] * 3 + ["refused"]
+    assert statuses(api, 1) == [429]
+
+
+def test_an_import_through_the_admin_draws_on_the_tenants_quota(api):
+    api.remember("Likes jazz.")
+    api.remember("Owns a bike.")
+    export = api.post("exports/", {"user_id": "u1", "wait": True})
+    archive = api.request("GET", f"exports/{export['id']}/download/").getvalue()
+    set_limits(api, "--writes-per-day", "3")
+    client = signed_in(new_operator(api.tenant))
+
+    def upload(content):
+        return client.post(reverse("admin:import_upload"), {"file": SimpleUploadedFile("a", content), "start": ""})
+
+    def rows(*users):
+        return "\n".join(json.dumps({"user_id": user, "content": "Likes tea."}) for user in users).encode()
+
+    assert upload(rows("a", "b")).status_code == 302
+    for refused in (rows("c", "d"), archive):
+        assert "limited to 3 writes a day" in upload(refused).text
+    api.remember("Likes rain.")
+    api.post("messages/", turns(1), status=429)
