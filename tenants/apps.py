@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
@@ -9,5 +10,7 @@ class TenantsConfig(AppConfig):
 
     def ready(self) -> None:
         from tenants.isolation import install_isolation
+        from tenants.watchdog import watch_connection
 
+        connection_created.connect(watch_connection)
         post_migrate.connect(install_isolation, sender=self)

@@ -1,10 +1,13 @@
 """Django's own error views, which answer with a problem document on the API's paths and with a page elsewhere."""
 
+import sys
+
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.views import defaults
 
-from memories.api.problems import no_such_route, problem
+from memories.api.problems import RETRY_DATABASE_SECONDS, is_passing_fault, no_such_route, problem
 
 # Our own API, mem0's, and MCP.
 API_PATHS = ("/api/", "/v1/", "/v2/", "/v3/", "/mcp")
@@ -23,9 +26,16 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    """Django calls it while it handles the exception, whether a view or a middleware raised that."""
     if not is_for_api(request):
-        return defaults.server_error(request)
+        return _unavailable() if is_passing_fault(sys.exception()) else defaults.server_error(request)
     return problem(500, "server_error", [("", "The server failed. Its log has the cause.")])
+
+
+def _unavailable() -> HttpResponse:
+    # With no request, so that nothing asks the database who is signed in.
+    page = render_to_string("admin/unavailable.html")
+    return HttpResponse(page, status=503, headers={"Retry-After": RETRY_DATABASE_SECONDS, "Cache-Control": "no-store"})
 
 
 def is_for_api(request: HttpRequest) -> bool:

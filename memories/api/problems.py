@@ -67,7 +67,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse 
         return JsonResponse({"stored": False, "reason": error.code, "detail": error.detail})
     if isinstance(error, LimitReached):
         return _try_later(error.status, error.code, error.detail, error.retry_after)
-    if _is_passing_fault(error):
+    if is_passing_fault(error):
         logger.warning("A request is turned away: the database failed with %s.", type(error.__cause__).__name__)
         return _try_later(503, "unavailable", "The database is busy or out of reach.", RETRY_DATABASE_SECONDS)
     if isinstance(error, Refusal):
@@ -86,7 +86,7 @@ def _try_later(status: int, code: str, detail: str, seconds: int) -> JsonRespons
     return response
 
 
-def _is_passing_fault(error: Exception) -> bool:
+def is_passing_fault(error: BaseException | None) -> bool:
     if isinstance(error, Error) and (state := getattr(error.__cause__, "sqlstate", None)):
         return bool(state.startswith(PASSING_FAULTS))
     # With no state, the server was never heard: the pool is exhausted, or the connection failed.

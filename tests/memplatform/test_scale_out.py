@@ -14,6 +14,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+from django.db import OperationalError, connection
 
 from compliance import ledger
 from memplatform.datadir import SECRET_NAMES, DataDir
@@ -22,6 +23,7 @@ from memplatform.embedded.postgres import SUPERUSER, postgres_answers, postgres_
 from memplatform.embedded.process import Process
 from memplatform.embedded.programs import installed_programs
 from memplatform.embedded.valkey import valkey_answers, valkey_server
+from tenants import timeouts
 from tests.product import COMMAND, PATIENCE_SECONDS, Product
 from tests.services import THROWAWAY
 
@@ -167,3 +169,20 @@ def test_the_doctor_finds_the_pooler_and_knows_whether_it_tracks_prepared_statem
     ran = Product(servers[0].data_dir, env=env | {"MEMPLATFORM_DATABASE_UNPREPARED": "false"}).run("doctor")
     assert ran.returncode == 0, ran.stdout
     assert re.search(rf"^{'ok' if tracks else 'warning'} +pooler", ran.stdout, re.MULTILINE), ran.stdout
+
+
+def test_a_slow_statement_outside_a_tenants_scope_is_cancelled_through_the_pooler(db, tmp_path, monkeypatch):
+    home = DataDir(tmp_path / "engines")
+    with ExitStack() as stack:
+        start_engines(stack, home)
+        start_pooler(stack, home)
+        pooled = connection.copy()
+        pooled.settings_dict.update(NAME="memplatform", HOST=str(home.sockets), PORT=POOLER_PORT, OPTIONS={})
+        stack.callback(pooled.close)
+        monkeypatch.setattr(timeouts, "_timeouts", timeouts.Timeouts(statement="200"))
+
+        with pooled.cursor() as cursor:
+            with pytest.raises(OperationalError, match="canceling statement"):
+                cursor.execute("SELECT pg_sleep(60)")
+            cursor.execute("SHOW statement_timeout")
+            assert cursor.fetchone() == ("0",)

@@ -1,9 +1,11 @@
 import pytest
 from django.db import DataError, connection
+from django.test import Client
 from psycopg_pool import PoolTimeout
 
 from tenants import timeouts
 from tenants.scope import tenant_scope
+from tests.operators import new_operator, signed_in
 from tests.support import at_once
 
 NAMES = ("statement_timeout", "lock_timeout", "idle_in_transaction_session_timeout")
@@ -75,3 +77,42 @@ def test_a_faulty_statement_is_not_passed_off_as_load(api, monkeypatch):
 
     with pytest.raises(DataError):
         api.request("GET", "keys/")
+
+
+def test_a_slow_look_up_of_a_key_is_a_503(api, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("tenants.services.keys._LIVE_KEY", "SELECT %s::text, %s::timestamptz, pg_sleep(60)")
+        patch.setattr(timeouts, "_timeouts", timeouts.Timeouts(statement="200"))
+
+        assert_turned_away(api.request("GET", "keys/"))
+
+    api.get("keys/")
+
+
+@pytest.mark.parametrize(
+    ("step", "sql"),
+    [
+        ("tenants.admin.site.recent_actions", "SELECT pg_sleep(60)"),
+        ("tenants.admin.access.memberships_of", "SELECT pg_terminate_backend(pg_backend_pid())"),
+    ],
+)
+def test_the_admin_says_when_the_database_is_slow_or_gone(tenant, monkeypatch, step, sql):
+    client = signed_in(new_operator(tenant))
+    client.raise_request_exception = False
+    monkeypatch.setattr(step, lambda *_: run(sql))
+    monkeypatch.setattr(timeouts, "_timeouts", timeouts.Timeouts(statement="1000"))
+
+    [reply] = at_once([lambda: client.get("/admin/", headers={"Accept-Language": "zh-hans"})])
+
+    assert (reply.status_code, reply["Retry-After"]) == (503, "2")
+    assert "数据库繁忙" in reply.text
+
+
+def test_a_sign_in_that_hangs_is_a_503_and_one_that_is_faulty_a_500(db, monkeypatch):
+    def sign_in(sql):
+        monkeypatch.setattr("tenants.services.sign_in._limits", lambda attempt: run(sql))
+        return Client(raise_request_exception=False).post("/admin/login/", {"username": "a", "password": "b"})
+
+    assert sign_in("SELECT 1 / 0").status_code == 500
+    monkeypatch.setattr(timeouts, "_timeouts", timeouts.Timeouts(statement="200"))
+    assert sign_in("SELECT pg_sleep(60)").status_code == 503
