@@ -29,6 +29,9 @@ END $$;
 
 CREATE OR REPLACE TRIGGER append_only BEFORE UPDATE OR DELETE ON {AuditEvent._meta.db_table}
     FOR EACH ROW EXECUTE FUNCTION keep_audit_events();
+
+CREATE OR REPLACE TRIGGER never_truncated BEFORE TRUNCATE ON {AuditEvent._meta.db_table}
+    FOR EACH STATEMENT EXECUTE FUNCTION keep_audit_events();
 """
 
 

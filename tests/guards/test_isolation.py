@@ -74,7 +74,7 @@ def test_a_commit_hook_runs_with_no_tenant_and_can_open_its_own_scope(tenant):
     assert seen == [tenant.id]
 
 
-@pytest.mark.parametrize("change", ["UPDATE {} SET action = 'other'", "DELETE FROM {}"])
+@pytest.mark.parametrize("change", ["UPDATE {} SET action = 'other'", "DELETE FROM {}", "TRUNCATE {}"])
 def test_the_audit_log_is_append_only(tenant, change):
     with pytest.raises(DatabaseError, match="append-only"), tenant_scope(tenant.id):
         run(change.format(AuditEvent._meta.db_table))
