@@ -69,6 +69,7 @@ def _hold_to_the_actor(run: Run, record: MemoryRecord, now: datetime) -> None:
         run.note("Memories whose source was lowered to the importer's ceiling")
     # A time in the future would make a statement unbeatable.
     record.stated_at, record.last_confirmed_at = min(record.stated_at, now), min(record.last_confirmed_at, now)
+    record.valid_from = min(record.valid_from, now)
     record.updated_at = min(record.updated_at, run.archive.created_at)
     may_overrule = run.actor.can(Scope.REVIEW, source=Source.SYSTEM)
     record.overruled_at = min(record.overruled_at, now) if record.overruled_at and may_overrule else None

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.utils import timezone
 from rest_framework.exceptions import ValidationError
 
 from compliance.importing.readers.records import PLACE
@@ -19,6 +20,8 @@ from memories.models import Message
 from memories.services.messages import MOST_REPEATED_SECRETS, screened_content
 from memories.services.repeated_secrets import secrets_taken, without_secrets
 from memories.services.screening import is_redacted_away, screen_json, screen_reviewable, screen_statement, screen_text
+from memories.services.validity import begun_by
+from tenants.errors import Invalid
 from tenants.models import DEFAULT_NAMESPACE
 
 Fields = dict[str, Any]
@@ -80,6 +83,11 @@ def _memory(row: Row, rules: StatementSerializer) -> Item:
     user_id = fields.pop("user_id", None)
     if user_id and fields.get("shared"):
         raise BadValue("Name one owner: a user_id, or shared set to true.", field="user_id")
+    if "valid_from" in fields:
+        try:
+            begun_by(datetime.fromisoformat(fields["valid_from"]), now=timezone.now())
+        except Invalid as refusal:
+            raise BadValue(refusal.detail, field=refusal.field) from None
     if is_redacted_away(fields["content"], fields.get("key", ""), fields.get("value")):
         raise BadValue("This is personal data that the tenant's policy redacts.", field="content")
     subject = fields.get("key") or fields.get("entity", "")

@@ -26,6 +26,7 @@ from memories.services.slots import (
     slot_mates,
 )
 from memories.services.transitions import expire_overdue, make_room_in_history
+from memories.services.validity import begun_by
 from tenants.actors import Actor
 from tenants.errors import Invalid, WrongState
 from tenants.rights import Scope, Source
@@ -46,6 +47,8 @@ def correct(changes: Changes, record: MemoryRecord, fields: Mapping[str, Any]) -
     _check(changes, record, fields)
     before = copy.deepcopy(record)
     _apply(record, fields)
+    if record.valid_from != before.valid_from:
+        record.valid_from = begun_by(record.valid_from, now=changes.now)
     if all(getattr(record, name) == getattr(before, name) for name in CORRECTABLE):
         return
     means_otherwise = fingerprint_of(record) != fingerprint_of(before)

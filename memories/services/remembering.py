@@ -30,6 +30,7 @@ from memories.services.screening import (
 )
 from memories.services.sessions import session_for_write
 from memories.services.slots import is_many_valued
+from memories.services.validity import begun_by
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
 from tenants.errors import Invalid
@@ -139,7 +140,7 @@ def _draft(actor: Actor, statement: Statement, user: EndUser | None, now: dateti
         expires_at=statement.expires_at,
     )
     if statement.valid_from:
-        record.valid_from = statement.valid_from
+        record.valid_from = begun_by(statement.valid_from, now=now)
     if record.key:
         _take_named_slot(record, statement.multi)
     elif reading := _reading(record, statement):
