@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 from django.utils.module_loading import autodiscover_modules
 from django.utils.translation import gettext_lazy as _
@@ -11,5 +9,3 @@ class ComplianceConfig(AppConfig):
 
     def ready(self) -> None:
         autodiscover_modules("personal_data")
-        import_module("compliance.export.expiry")  # It listens for erasures.
-        import_module("compliance.importing.erasing")

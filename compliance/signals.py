@@ -1,7 +1,7 @@
 from django.dispatch import Signal
 
-# Sent inside an erasure's first transaction, with its `target` and the `doomed` ids by store. A store that can hold a
-# person's words without belonging to them, such as a whole tenant's export, removes those rows and returns its counts.
+# Sent inside an erasure's first transaction, with its `target` and the `doomed` ids by store. A higher app's store that
+# can hold a person's words, such as a saved evaluation case, removes those rows and returns its counts.
 erasure_requested = Signal()
 
 # Sent by a preview, with the same arguments. Such a store returns the counts of all that it would remove.

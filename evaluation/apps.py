@@ -11,4 +11,4 @@ class EvaluationConfig(AppConfig):
     def ready(self) -> None:
         # First, because the inventory lists a store after those that it refers to.
         import_module("compliance.personal_data")
-        import_module("evaluation.services.forgetting")  # It listens for removals and erasures.
+        import_module("evaluation.receivers")

@@ -9,4 +9,4 @@ class WebhooksConfig(AppConfig):
     verbose_name = _("webhooks")
 
     def ready(self) -> None:
-        import_module("webhooks.services.outbox")  # It listens for changes.
+        import_module("webhooks.receivers")

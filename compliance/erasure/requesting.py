@@ -10,6 +10,8 @@ from django.utils import timezone
 from compliance import ledger
 from compliance.erasure.purging import count_deleted, purge
 from compliance.erasure.targets import Target, doomed_ids, owned_rows
+from compliance.export.expiry import count_reached, remove_reached
+from compliance.importing.erasing import drop_waiting_rows
 from compliance.models import Erasure, ErasureScope
 from compliance.signals import erasure_previewed, erasure_requested
 from memories.models import MemoryRecord, Message, Revision, SearchEntry, Session, Status, Trace
@@ -36,6 +38,7 @@ def preview(target: Target) -> Preview:
     counts = Counter({name: rows.count() for name, rows in owned_rows(target.scope, target.id).items()})
     doomed = doomed_ids(target)
     counts.update({name: len(ids) for name, ids in doomed.items()})
+    counts |= count_reached(target=target, doomed=doomed)
     for _, found in erasure_previewed.send(Erasure, target=target, doomed=doomed):
         counts |= Counter(found)
     return Preview(dict(sorted((+counts).items())), hold_on(target.owner, anyone=target.scope == ErasureScope.TENANT))
@@ -71,6 +74,8 @@ def take_effect(*, actor: Actor, erasure: Erasure, target: Target, wake_worker: 
         list(Session.objects.filter(id=target.id).select_for_update())  # waits for the traces that are being stored
     doomed = doomed_ids(target)
     counts = _remove(actor, target, doomed)
+    counts.update(remove_reached(target=target, doomed=doomed))
+    counts.update(drop_waiting_rows(target=target))
     for _, found in erasure_requested.send(Erasure, target=target, doomed=doomed):
         counts.update(found)
     now = timezone.now()

@@ -3,21 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
-from django.dispatch import receiver
 from django.utils import timezone
 
 from compliance.erasure.purging import count_deleted
 from compliance.erasure.targets import Target
 from compliance.models import ErasureScope, Export, ExportChunk
-from compliance.signals import erasure_previewed, erasure_requested
 from memories.models import MemoryRecord
 from tenants.scope import tenant_scope
-from tenants.services.owners import lock_owner
 
 Doomed = Mapping[str, Sequence[UUID]]
 
@@ -31,16 +27,16 @@ def purge_expired(*, tenant_id: UUID) -> None:
         _remove(Export.objects.filter(expires_at__lte=timezone.now()))
 
 
-@receiver(erasure_previewed)
-def count_reached(*, target: Target, doomed: Doomed, **_signal: Any) -> Counter[str]:
+def count_reached(*, target: Target, doomed: Doomed) -> Counter[str]:
     exports = _reached(target, doomed)
     return Counter(exports=exports.count(), export_chunks=ExportChunk.objects.filter(export__in=exports).count())
 
 
-@receiver(erasure_requested)
-def remove_reached(*, target: Target, doomed: Doomed, **_signal: Any) -> Counter[str]:
-    """Unfinished ones go too: their snapshot may be older than the erasure, and with no row they cannot land."""
-    lock_owner(None)
+def remove_reached(*, target: Target, doomed: Doomed) -> Counter[str]:
+    """Unfinished ones go too: their snapshot may be older than the erasure, and with no row they cannot land.
+
+    Call it under the lock on shared knowledge, which a request for an export takes too.
+    """
     return _remove(_reached(target, doomed))
 
 

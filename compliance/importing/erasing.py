@@ -1,17 +1,11 @@
 """An erasure reaches the rows that still wait, so that no import brings back what it removed."""
 
-from typing import Any
-
-from django.dispatch import receiver
-
 from compliance.erasure.purging import count_deleted
 from compliance.erasure.targets import Target
 from compliance.models import ErasureScope, Import, WaitingRow
-from compliance.signals import erasure_requested
 
 
-@receiver(erasure_requested)
-def drop_waiting_rows(*, target: Target, **signal: Any) -> dict[str, int]:
+def drop_waiting_rows(*, target: Target) -> dict[str, int]:
     """Any of the owner's rows may repeat an erased session or memory, so they all go."""
     if target.id is None:
         return {}

@@ -1,18 +1,14 @@
 """Turns a change into deliveries inside its own transaction, so that both commit or neither does."""
 
 from collections.abc import Collection
-from typing import Any
 from uuid import UUID
 
 from django.db.models import Model
-from django.dispatch import receiver
 
 from memories.models import Conflict, MemoryRecord
-from memories.services.queue import conflicts_closed
 from tenants.models import AuditEvent, Tenant
 from tenants.rows import insert_rows
 from tenants.scope import scope_notes
-from tenants.services.audit import audited
 from tenants.statements import select_values
 from webhooks.models import Delivery, DeliveryStatus, Endpoint, Event, Failure, OwedDelivery
 
@@ -26,8 +22,7 @@ _WANTED = (
 )
 
 
-@receiver(audited)
-def _announce_audited(event: AuditEvent, target: Model, **_: Any) -> None:
+def announce_audited(*, event: AuditEvent, target: Model) -> None:
     if isinstance(target, MemoryRecord):
         change = event.action.removeprefix("memory.")
         _announce(Event.MEMORY_CHANGED, memory_id=target.id, namespace_id=target.namespace_id, change=change)
@@ -41,8 +36,7 @@ def _announce_audited(event: AuditEvent, target: Model, **_: Any) -> None:
         _announce(Event.ERASURE_COMPLETED, erasure_id=target.pk)
 
 
-@receiver(conflicts_closed)
-def _announce_closed(ids: Collection[UUID], record: MemoryRecord, action: str, **_: Any) -> None:
+def announce_closed(*, ids: Collection[UUID], record: MemoryRecord, action: str) -> None:
     for id in ids:
         _announce(
             Event.REVIEW_CLOSED, conflict_id=id, memory_id=record.id, namespace_id=record.namespace_id, action=action
