@@ -54,7 +54,10 @@ declare(memories.Revision, "revisions", personal="fields", plain="user memory nu
 declare(memories.Evidence, "evidence", plain="user memory message start end relation")
 declare(memories.Derivation, "derivations", plain="user child parent")
 declare(
-    memories.Fingerprint, "fingerprints", personal="digest value_digest", plain="user memory value_length removed_at"
+    memories.Fingerprint,
+    "fingerprints",
+    personal="digest value_digest wording",
+    plain="user memory value_length removed_at",
 )
 declare(
     memories.Conflict,

@@ -53,6 +53,7 @@ def add_fingerprint(run: Run, changes: Changes, trace: Fingerprint) -> None:
     if removed:
         fresh = draft_fingerprint(removed, trace.removed_at)
         trace.digest, trace.value_digest, trace.value_length = fresh.digest, fresh.value_digest, fresh.value_length
+        trace.wording = fresh.wording
     elif memory.status not in REMOVED:
         raise LeftOut(NOT_THIS_VERSION)
     elif run.archive.digest_check != digest_check():

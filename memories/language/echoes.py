@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
+from typing import NamedTuple
 
 from memories.language.terms import terms
 
@@ -64,6 +65,7 @@ class Text:
 
     content: str
     _terms: dict[Offsets, frozenset[str]] = field(default_factory=dict, compare=False)
+    _found: dict[str, list[Offsets]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def lower(self) -> str:
@@ -71,6 +73,11 @@ class Text:
 
     def find(self, value: str) -> list[Offsets]:
         """Where it holds a value as whole words, in any case."""
+        if value not in self._found:
+            self._found[value] = self._find(value)
+        return self._found[value]
+
+    def _find(self, value: str) -> list[Offsets]:
         wanted, starts = value.lower(), [-1]
         if len(self.lower) != len(self.content):  # A capital such as İ grows in lower case, which shifts offsets.
             return list(find_by_length(self.content, len(value), wanted.__eq__))
@@ -101,6 +108,20 @@ class Text:
         return frozenset().union(*(said for _, said in self.sentences))
 
 
+class Wording(NamedTuple):
+    terms: frozenset[str]
+    essential: frozenset[str]
+    """A sentence that lacks one of these says something else."""
+
+    def is_restated_by(self, said: Collection[str]) -> bool:
+        enough = max(min(2, len(self.terms)), _SHARE_OF_AN_ECHO * len(self.terms), 1)
+        return self.essential.issubset(said) and len(self.terms.intersection(said)) >= enough
+
+
+def _numbers(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(term for term in words if any(character.isdigit() for character in term))
+
+
 @dataclass(frozen=True)
 class Fact:
     content: str
@@ -113,14 +134,16 @@ class Fact:
         return frozenset(words) - frozenset(terms(self.value))
 
     @cached_property
-    def _numbers(self) -> frozenset[str]:
-        return frozenset(term for term in self.cues if any(character.isdigit() for character in term))
+    def wording(self) -> Wording:
+        """Of the whole statement, its value included."""
+        words = frozenset(terms(self.content))
+        return Wording(words, _numbers(words) | words.intersection(terms(self.value)))
 
     def echoes(self, text: str | Text, *, needs_cue: bool) -> list[Offsets]:
         """Its value where the text repeats it, or, for a fact that has none, the sentences that say the same."""
         text = Text(text) if isinstance(text, str) else text
         if not self.value:
-            return [span for span, said in text.sentences if self._is_restated_by(said)]
+            return [span for span, said in text.sentences if self._cue_wording.is_restated_by(said)]
         found = text.find(self.value)
         return found if not needs_cue and found and self._is_distinctive else self.cued(text, found)
 
@@ -132,6 +155,6 @@ class Fact:
     def _is_distinctive(self) -> bool:
         return is_distinctive(self.value)
 
-    def _is_restated_by(self, said: frozenset[str]) -> bool:
-        shared = len(self.cues & said)
-        return self._numbers <= said and shared >= max(min(2, len(self.cues)), _SHARE_OF_AN_ECHO * len(self.cues), 1)
+    @cached_property
+    def _cue_wording(self) -> Wording:
+        return Wording(self.cues, _numbers(self.cues))

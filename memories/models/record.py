@@ -203,6 +203,8 @@ class Fingerprint(OwnedRow):
     # Of its value alone, to find later echoes. Empty where the value is too common a word to tell by.
     value_digest = models.CharField(max_length=DIGEST_LENGTH, blank=True)
     value_length = models.PositiveIntegerField(default=0)
+    # Of shared knowledge with no such value: each term's digest, and whether an echo must have it. Never of a person's.
+    wording = models.JSONField(default=dict)
     removed_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -21,6 +21,14 @@ _HOLDS = f"""{_OWNED_OR_SHARED} AND kind NOT IN {listed([Kind.SUMMARY, Kind.ITEM
     AND (valid_to IS NULL OR valid_to > %(at)s) AND (expires_at IS NULL OR expires_at > %(at)s)"""
 _SUPPORTING_SPANS = f"""{_SPANS}
     WHERE tenant_id = %(tenant)s AND message_id = ANY(%(messages)s) AND relation = '{Relation.SUPPORTS}'"""
+# Why a record's words are masked, or null. A plan whose day has passed was still truly planned, and its message bears
+# the date.
+_REASON = f"""CASE WHEN status IN {listed([Status.DELETED, Status.REJECTED])} THEN 'removed'
+    WHEN NOT merged AND least(valid_to, expires_at) <= %(at)s
+        AND (kind <> '{Kind.EVENT}' OR status = '{Status.SUPERSEDED}') THEN 'outdated'
+    WHEN status = '{Status.PENDING}' THEN 'pending' END"""
+_DENIED_VALUE = f"""CASE WHEN negated AND NOT multi AND memory.user_id IS NOT NULL AND status = '{Status.SUPERSEDED}'
+    AND valid_to = valid_from THEN value END"""
 
 
 class Span(NamedTuple):
@@ -28,7 +36,17 @@ class Span(NamedTuple):
     message_id: UUID
     start: int
     end: int
-    relation: str
+
+
+class DoubtfulSpan(NamedTuple):
+    memory_id: UUID
+    message_id: UUID
+    start: int
+    end: int
+    reason: str
+    slot: str
+    denied_value: Any
+    """Of a denial that never took its slot's seat."""
 
 
 class Holder(NamedTuple):
@@ -74,24 +92,26 @@ def suspect_of(record: MemoryRecord) -> Suspect:
     )
 
 
-def doubtful_spans(messages: Sequence[Message]) -> list[tuple[Span, MemoryRecord]]:
-    """Every span in these messages, but for the evidence of what stands and never expires."""
-    records: list[Any] = select_rows(
-        MemoryRecord,
-        f"""SELECT {columns_of(MemoryRecord, "memory")}, span.message_id, span.start, span."end", span.relation
-        FROM {_SPANS} span JOIN {_MEMORIES} memory ON memory.id = span.memory_id
-        WHERE span.tenant_id = %(tenant)s AND span.message_id = ANY(%(messages)s)
-        AND span.relation <> '{Relation.SUMMARISED}' AND NOT (
-            span.relation = '{Relation.SUPPORTS}' AND memory.status IN {listed(STANDING)} AND memory.expires_at IS NULL
-        )""",
+def doubtful_spans(messages: Sequence[Message], *, at: datetime) -> list[DoubtfulSpan]:
+    """The words in these messages that were corrected away, or whose record did not hold at that time."""
+    rows = select_values(
+        f"""SELECT * FROM (
+            SELECT memory_id, message_id, start, "end",
+                CASE WHEN relation = '{Relation.CORRECTED}' THEN 'removed' ELSE {_REASON} END AS reason,
+                slot, {_DENIED_VALUE}
+            FROM {_SPANS} span JOIN {_MEMORIES} memory ON memory.id = span.memory_id
+            WHERE span.tenant_id = %(tenant)s AND message_id = ANY(%(messages)s) AND relation <> '{Relation.SUMMARISED}'
+                AND NOT (relation = '{Relation.SUPPORTS}' AND status IN {listed(STANDING)} AND expires_at IS NULL)
+        ) spans WHERE reason IS NOT NULL""",
         messages=[message.id for message in messages],
+        at=at,
     )
-    return [(Span(row.id, row.message_id, row.start, row.end, row.relation), row) for row in records]
+    return [DoubtfulSpan(*row) for row in rows]
 
 
 def supporting_spans(message_ids: Collection[UUID]) -> list[Span]:
     rows = select_values(
-        f'SELECT memory_id, message_id, start, "end", relation FROM {_SUPPORTING_SPANS}', messages=list(message_ids)
+        f'SELECT memory_id, message_id, start, "end" FROM {_SUPPORTING_SPANS}', messages=list(message_ids)
     )
     return [Span(*row) for row in rows]
 
@@ -102,20 +122,16 @@ def stale_suspects(said: Mapping[UUID, str], *, owner_id: UUID, at: datetime) ->
     A value is looked for here, so there is no limit on how many are checked. Of the statements that have none,
     the latest are.
     """
-    ended = "least(valid_to, expires_at) <= %(at)s"
-    # A plan whose day has passed was still truly planned, and its message bears the date.
-    outdated = f"coalesce({ended} AND (kind <> '{Kind.EVENT}' OR status = '{Status.SUPERSEDED}'), false)"
     rows = select_values(
         f"""WITH supported AS (SELECT memory_id FROM {_SUPPORTING_SPANS}), suspect AS (
             SELECT max(id::text COLLATE "C") AS id, content, value, entity || ' ' || key AS subject, slot, namespace_id,
-                user_id IS NULL AS shared, NOT {outdated} AS pending, min(stated_at), max(updated_at),
+                user_id IS NULL AS shared, {_REASON} = 'pending' AS pending, min(stated_at), max(updated_at),
                 array_agg(id) FILTER (WHERE id IN (TABLE supported))
                     || array_agg(superseded_by_id) FILTER (WHERE superseded_by_id IN (TABLE supported))
             FROM {_MEMORIES}
             WHERE {_OWNED_OR_SHARED} AND NOT merged AND NOT negated AND NOT summarises_session AND kind <> '{Kind.ITEM}'
                 AND (status IN ('{Status.SUPERSEDED}', '{Status.PENDING}') OR expires_at <= %(at)s)
-                AND status NOT IN ('{Status.DELETED}', '{Status.REJECTED}')
-                AND ({outdated} OR status = '{Status.PENDING}')
+                AND {_REASON} <> 'removed'
                 AND (value IS NULL OR strpos(%(said)s, split_part(lower(value #>> '{{}}'), ' ', 1)) > 0)
             GROUP BY 2, 3, 4, 5, 6, 7, 8
         )
@@ -134,12 +150,13 @@ def stale_suspects(said: Mapping[UUID, str], *, owner_id: UUID, at: datetime) ->
     ]
 
 
-def removed_values(owner_id: UUID, *, since: datetime) -> list[Fingerprint]:
+def traceable_removals(owner_id: UUID, *, since: datetime) -> list[Fingerprint]:
     """The latest first."""
     return select_rows(
         Fingerprint,
         f"""SELECT {columns_of(Fingerprint)} FROM {Fingerprint._meta.db_table}
-        WHERE {_OWNED_OR_SHARED} AND value_length > 0 AND removed_at >= %(since)s ORDER BY id DESC""",
+        WHERE {_OWNED_OR_SHARED} AND (value_length > 0 OR wording <> '{{}}') AND removed_at >= %(since)s
+        ORDER BY id DESC""",
         owner=owner_id,
         since=since,
     )

@@ -8,7 +8,8 @@ from uuid import UUID
 
 from memories.language.cleaning import clean_text
 from memories.models import Fingerprint, Message
-from memories.retrieval.masking import echoable_removals, masked_text, removed_in
+from memories.retrieval.masking import Mask, masked_text
+from memories.retrieval.removed_echoes import echoable_removals, removed_in
 
 
 def served_calls(messages: Sequence[Message]) -> dict[UUID, list[dict[str, Any]]]:
@@ -27,7 +28,7 @@ def calls_repeat(message: Message, fingerprints: Sequence[Fingerprint], *, doome
 
 
 def _hidden(text: str, *, message: Message, fingerprints: Sequence[Fingerprint], doomed: Collection[UUID] = ()) -> str:
-    masks = list(removed_in(text, message, fingerprints, doomed))
+    masks = [Mask(start, end, "removed") for start, end, _ in removed_in(text, message, fingerprints, doomed)]
     return masked_text(text, masks).text if masks else text
 
 

@@ -24,6 +24,7 @@ from memories.models import (
 )
 from memories.retrieval.attribution import unclaimed_echoes
 from memories.retrieval.mask_sources import fact_of, suspect_of
+from memories.retrieval.removed_echoes import wording_digests
 from memories.services.changes import Changes, changing_memory
 from memories.services.queue import close_conflicts, flag_dependants
 from memories.services.reconciliation import MessageSpan, link_spans
@@ -98,15 +99,16 @@ def leave_fingerprint(
 
 
 def draft_fingerprint(record: MemoryRecord, removed_at: datetime) -> Fingerprint:
-    value = fact_of(record).value
+    fact = fact_of(record)
     # The value of a rejected denial is the fact that stands.
-    traceable = is_distinctive(value) and not record.negated
+    traceable = is_distinctive(fact.value) and not record.negated
     return Fingerprint(
         user_id=record.user_id,
         memory=record,
         digest=fingerprint_of(record),
-        value_digest=digest(value.lower()) if traceable else "",
-        value_length=len(value) if traceable else 0,
+        value_digest=digest(fact.value.lower()) if traceable else "",
+        value_length=len(fact.value) if traceable else 0,
+        wording={} if traceable or record.user_id else wording_digests(fact),
         removed_at=removed_at,
     )
 

@@ -79,6 +79,43 @@ def test_a_stale_shared_fact_is_masked_in_a_users_conversation(api):
     assert "30 days" not in api.found("How long do I have to send it back?")
 
 
+@pytest.mark.parametrize(
+    ("statement", "slot", "echo", "kept"),
+    [
+        ("Gift cards are never refunded.", {}, "Sorry, gift cards are never refunded.", "Gift wrap is free."),
+        (
+            "A parcel may hold 8 bottles.",
+            {"entity": "parcel", "key": "bottles", "value": 8},
+            "One parcel can hold 8 bottles.",
+            "Your parcel comes at 8.",
+        ),
+        ("礼品卡一律不退款。", {}, "抱歉，礼品卡一律不退款。", "礼品包装是免费的。"),
+    ],
+)
+def test_deleted_shared_knowledge_with_no_telling_value_is_masked_wherever_it_was_repeated(
+    api, statement, slot, echo, kept
+):
+    api.remember(statement, shared=True, source="system", **slot)
+    api.say(assistant(f"{echo} {kept}"))
+    assert echo in api.found(statement)
+
+    api.delete(f"memories/{api.get('memories/', shared='true')['results'][0]['id']}/")
+
+    found = api.found(f"{statement} {kept}")
+    assert (echo in found, kept in found) == (False, True)
+
+
+def test_corrected_shared_knowledge_is_masked_and_its_correction_is_not(api):
+    old, new = "The help desk is open on weekdays.", "The help desk is open on weekends."
+    api.remember(old, shared=True, source="system")
+    api.say(assistant(f"Yes! {old}"))
+    api.patch(f"memories/{api.get('memories/', shared='true')['results'][0]['id']}/", {"content": new})
+    api.say(assistant(f"Good news! {new}"))
+
+    found = api.found("When is the help desk open?")
+    assert ("weekdays" in found, f"Good news! {new}" in found) == (False, True)
+
+
 def test_a_client_that_resends_its_window_does_not_bring_a_deleted_fact_back(api):
     window = ["I work at Fabrikam.", assistant("Nice.")]
     api.say(*window)
