@@ -82,8 +82,14 @@ class ApiView(APIView):
 def _validated(serializer: type[StrictSerializer], data: Any, *, exact_types: bool = False) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise Invalid("The body must be a JSON object.")
-    bound = serializer(data=data)
-    bound.is_valid(raise_exception=True)
+    validator = _validator(serializer)
+    validated = validator.run_validation(data)
     if exact_types:
-        require_json_types(bound, data)
-    return dict(bound.validated_data)
+        require_json_types(validator, data)
+    return dict(validated)
+
+
+@cache
+def _validator(serializer: type[StrictSerializer]) -> StrictSerializer:
+    """Building a serializer's fields takes longer than checking a body with them, and checking leaves no state."""
+    return serializer()

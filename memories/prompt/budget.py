@@ -49,26 +49,27 @@ def fit(
     count: Count,
 ) -> Prompt:
     """`items` come best first and `history` oldest first. `summarise` covers the turns before a position."""
-    draft = _Draft(max_tokens, list(items), list(history), language, count)
+    draft = _Draft(max_tokens, list(history), language, count)
     draft.take_latest_turn()
     room = draft.room
     draft.take_turns(int(room * HISTORY_SHARE))
     reserve = int(room * SUMMARY_SHARE) if summarise and draft.first_position else 0
     # In a small budget no section's share holds a line, and the profile would crowd out what was asked for.
-    draft.take_items(draft.room - reserve, among=[max(items, key=_score)] if any(map(_score, items)) else [])
+    draft.take_items([max(items, key=_score)] if any(map(_score, items)) else [], draft.room - reserve)
     for section, share in SHARES.items():
-        draft.take_items(min(int(room * share), draft.room - reserve), section)
-    draft.take_items(draft.room - reserve)
+        draft.take_items([i for i in items if i.section == section], min(int(room * share), draft.room - reserve))
+    draft.take_items(items, draft.room - reserve)
     # If the rest of the conversation fits verbatim, the room kept for its summary is not needed.
     rest = sum(group.tokens for group in draft.older)
     draft.take_turns(
         draft.room - (0 if rest <= draft.room and history and not history[0].turns[0].position else reserve)
     )
     if summarise and draft.first_position:
-        draft.offered += summarise(draft.first_position)
-        draft.take_items(draft.room, Section.SUMMARY)
-    draft.take_items(draft.room)
-    return draft.finish()
+        summary = summarise(draft.first_position)
+        draft.take_items(summary, draft.room)
+        items = [*items, *summary]
+    draft.take_items(items, draft.room)
+    return draft.finish(items)
 
 
 def _score(item: Item) -> float:
@@ -76,9 +77,9 @@ def _score(item: Item) -> float:
 
 
 class _Draft:
-    def __init__(self, max_tokens: int, offered: list[Item], older: list[Group], language: str, count: Count) -> None:
+    def __init__(self, max_tokens: int, older: list[Group], language: str, count: Count) -> None:
         self.max_tokens, self.language, self.count = max_tokens, language, count
-        self.offered, self.older = offered, older
+        self.older = older
         self.items: list[Item] = []
         self.groups: list[Group] = []
         self.verbatim: set[UUID] = set()
@@ -106,10 +107,10 @@ class _Draft:
         self.items = [item for item in self.items if not item.said_in & self.verbatim]
         self.room = self.max_tokens - sum(group.tokens for group in self.groups) - self._text_tokens()
 
-    def take_items(self, allowance: int, section: Section | None = None, among: Sequence[Item] | None = None) -> None:
+    def take_items(self, offered: Sequence[Item], allowance: int) -> None:
         taken, opened = set(self.items), {item.section for item in self.items}
-        for item in self.offered if among is None else among:
-            if section not in (None, item.section) or item in taken or self._repeats(item):
+        for item in offered:
+            if item in taken or self._repeats(item):
                 continue
             cost = self._tokens_of(item)
             if item.section not in opened:
@@ -137,20 +138,20 @@ class _Draft:
     def _repeats(self, item: Item) -> bool:
         if item.said_in & self.verbatim:
             return True
-        if item.section == Section.SUMMARY:
-            return any(item.said_in & other.said_in for other in self.items if other.section != Section.SUMMARY)
-        return any(item.said_in & other.said_in for other in self.items if other.section == Section.SUMMARY)
+        summarises = item.section is Section.SUMMARY
+        overlapping = (other for other in self.items if not item.said_in.isdisjoint(other.said_in))
+        return any((other.section is Section.SUMMARY) != summarises for other in overlapping)
 
-    def finish(self) -> Prompt:
+    def finish(self, offered: Sequence[Item]) -> Prompt:
         history = sum(group.tokens for group in self.groups)
-        self.items = [item for item in self.offered if item in self.items]
+        self.items = [item for item in offered if item in self.items]
         # A text's tokens are not quite the sum of its lines', so the whole has the last word.
         while (tokens := history + self.count(text := render(self.items, self.language))) > self.max_tokens:
             self.items.pop()
         sections = {section.value: self._section_tokens(section) for section in Section}
         left_out = [
             (item, "already_in_prompt" if self._repeats(item) else "no_room")
-            for item in self.offered
+            for item in offered
             if item not in self.items
         ]
         turns = [turn for group in self.groups for turn in group.turns]

@@ -21,6 +21,9 @@ from tenants.services.namespaces import namespaces_for_read
 from tenants.services.owners import find_user
 from tenants.statements import columns_of, select_rows, select_values
 
+_SESSION = f"""SELECT id FROM {Session._meta.db_table}
+    WHERE tenant_id = %(tenant)s AND user_id = %(user)s AND external_id = %(name)s"""
+
 
 @dataclass(frozen=True)
 class Reach:
@@ -47,8 +50,7 @@ def find_reach(
     half_lives = {index_key(namespace_id): days for namespace_id, _, days in namespaces}
     sessions = [ANY_SESSION]
     if user_id and request.session_id:
-        named = Session.objects.filter(user=user_id, external_id=request.session_id)
-        sessions += map(index_key, named.values_list("id", flat=True))
+        sessions += (index_key(id) for (id,) in select_values(_SESSION, user=user_id, name=request.session_id))
 
     candidates = []
     for state in _index_states(user_id):

@@ -9,13 +9,12 @@ from memories.language.secrets import redact_json
 from memories.models import Trace, TraceKind
 from memories.monitoring.spans import span
 from memories.retrieval.activity import prepare_trace_commit, save_trace
-from memories.retrieval.followups import recall_in_conversation
+from memories.retrieval.followups import recalling_in_conversation
 from memories.retrieval.recall import Recalled
 from memories.retrieval.request import SearchRequest
 from memories.retrieval.results import MemoryResult, Result
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
-from tenants.scope import tenant_scope
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,7 @@ class SearchOutcome:
 def search(*, actor: Actor, request: SearchRequest) -> SearchOutcome:
     """Call it outside any transaction."""
     stopwatch = Stopwatch()
-    recalled = recall_in_conversation(actor=actor, request=request, stopwatch=stopwatch)
-    with tenant_scope(actor.tenant_id):
+    with recalling_in_conversation(actor=actor, request=request, stopwatch=stopwatch) as recalled:
         trace = save_trace(actor, _trace(actor, request, recalled, stopwatch))
     return SearchOutcome(trace.id, recalled.results, recalled.warnings)
 

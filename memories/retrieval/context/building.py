@@ -22,7 +22,7 @@ from memories.retrieval.context.standing import standing_memories
 from memories.retrieval.mask_sources import count_removals
 from memories.retrieval.quotes import evidence_of
 from memories.retrieval.request import usable_query
-from memories.retrieval.state import working_state
+from memories.retrieval.state import find_session, working_state
 from memories.retrieval.summaries import summary_of
 from memories.stopwatch import Stopwatch
 from tenants.actors import Actor
@@ -32,8 +32,11 @@ from tenants.rights import Scope
 from tenants.scope import tenant_scope
 from tenants.services.namespaces import namespaces_for_read
 from tenants.services.owners import find_user
+from tenants.statements import select_values
 
 LONGEST_IMPLIED_QUERY = 2000
+
+_DEFAULT_STRATEGY = f"SELECT history_strategy FROM {Tenant._meta.db_table} WHERE id = %(tenant)s"
 
 
 @dataclass(frozen=True)
@@ -102,11 +105,11 @@ def _find_setting(actor: Actor, request: ContextRequest) -> _Setting:
     namespace_ids = actor.namespace_ids
     if request.namespaces is not None:
         namespace_ids = frozenset(named.id for named in namespaces_for_read(actor=actor, names=request.namespaces))
-    strategy = request.strategy or Tenant.objects.values_list("history_strategy", flat=True).get(id=actor.tenant_id)
+    strategy = request.strategy or select_values(_DEFAULT_STRATEGY)[0][0]
     user_id = user.id if user else None
     setting = _Setting(strategy, user_id, namespace_ids, count_removals(user_id))
     if user and request.session_id:
-        setting.session = actor.visible(Session.objects.filter(user=user, external_id=request.session_id)).first()
+        setting.session = find_session(actor, user_id=user.id, name=request.session_id)
     if setting.session:
         count = token_counter(settings.MEMPLATFORM_TOKENIZER)
         setting.history = recent_groups(setting.session, strategy, request, count)

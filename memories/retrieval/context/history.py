@@ -30,9 +30,9 @@ def recent_groups(session: Session, strategy: str, request: ContextRequest, coun
     if strategy == HistoryStrategy.SUMMARY_BUFFER:
         limit = min(limit, request.history_tokens)
     turns: list[StoredTurn] = []
-    size, count = max(FIRST_PAGE, limit // USUAL_TOKENS if strategy in FILLING else 0), cache(count)
+    size = min(max(FIRST_PAGE, limit // USUAL_TOKENS if strategy in FILLING else 0), LARGEST_FIRST_PAGE)
+    count = cache(count)  # A page can hold the call of a later page's result, so each regroups them all.
     while True:
-        size = max(min(size, LARGEST_FIRST_PAGE), 2 * len(turns))
         before = turns[0].position if turns else session.next_position
         page = select_rows(Message, _TURNS_BEFORE, session=session.id, before=before, size=size)
         masks = masks_of(page, stale_echoes=any(message.held for message in page))
@@ -42,6 +42,7 @@ def recent_groups(session: Session, strategy: str, request: ContextRequest, coun
         chosen = _within(_by_strategy(groups, strategy, request), limit)
         if len(page) < size or len(chosen) < len(groups):
             return chosen
+        size = 2 * len(turns)
 
 
 def _by_strategy(groups: Sequence[Group], strategy: str, request: ContextRequest) -> Sequence[Group]:

@@ -16,7 +16,8 @@ from memories.monitoring.spans import span
 from memories.providers.embedder import EmbedderUnavailable
 from memories.ranking import Candidates, query_to_embed, rank
 from memories.retrieval.index_cache import index_cache
-from memories.retrieval.recall import KEYWORDS_ONLY, NO_SPACE
+from memories.retrieval.query_vector import KEYWORDS_ONLY
+from memories.retrieval.recall import NO_SPACE
 from memories.retrieval.request import usable_query
 from memories.retrieval.store.items import Item, Store, items_under
 from memories.retrieval.vector_space import vector_space

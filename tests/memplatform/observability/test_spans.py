@@ -123,7 +123,7 @@ def test_a_tool_call_over_mcp_stays_in_the_callers_trace(api, caller):
 
 
 def test_a_crash_leaves_its_type_and_not_its_words(api, caller, monkeypatch):
-    monkeypatch.setattr(search, "recall_in_conversation", lambda **_: int(MARKER))
+    monkeypatch.setattr(search, "recalling_in_conversation", lambda **_: int(MARKER))
 
     with pytest.raises(ValueError, match=MARKER):
         api.post("search/", SEARCH, headers=caller.headers)
