@@ -11,7 +11,7 @@ from memories.language.terms import normalise, terms
 
 _NEW_SUBJECT = re.compile(
     r"(?:(?:ok(?:ay)?|so|thanks|great|hmm+)\W+)?(?:(?:and|or|but)\W+)?"
-    r"(?:what about|how about|same for|what of|and|or)\W+(?P<english>[^?]{1,60})\W*"
+    r"(?:what about|how about|same for|what of|and|or)\W++(?P<english>[^?]{1,60})\W*"
     r"|(?:好的?\W*)?(?:那么?|还有|换成)?\W*(?P<chinese>[^\W呢]{1,12})(?:呢|怎么样|如何)\W*"
     r"|那么?(?P<bare>\w{1,6})\W*"
 )
@@ -30,6 +30,8 @@ class FollowUp:
 
 def leans_on_context(query: str) -> bool:
     text = normalise(query).strip()
+    if len(text) > _LONGEST_TURN:  # A few words can be long ones, and the patterns are not linear.
+        return False
     short = len(text.split()) <= _LONGEST_WORDS if text.isascii() else len(text) <= _LONGEST_CHARACTERS
     return short and bool(_NEW_SUBJECT.fullmatch(text) or (_REFERS_BACK.search(text) and not _NAME.search(query)))
 

@@ -13,7 +13,7 @@ class Trait(IntFlag):
     NAMES_SOMETHING = 32
 
 
-_SENTENCE = re.compile(r"[^\s.!?。;].*?(?:[!?。;]+|\.+(?=\s)|$)", re.MULTILINE)
+_SENTENCE = re.compile(r"[^\s.!?。;].*?(?:[!?。;]+|(?<!\.)\.++(?=\s)|$)", re.MULTILINE)
 _QUESTION = re.compile(
     r"\?\W*$|(?:吗|是不是|有没有)(?!.*,).*$"
     r"|^(?:(?:what|where|when|who|why|how|which) (?:is|are|was|were|do|does|did|can|should)"

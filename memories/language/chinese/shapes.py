@@ -10,7 +10,7 @@ _TIME_PART = (
     r"\d{4}[-/]\d\d?(?:[-/]\d\d?)?|\d\d?[:：]\d\d|[每上下这本]*个?(?:周|星期|礼拜)[一二三四五六日天末]|[今明后][天早晚年]"
     rf"|[上下这本每]个?(?:月|周)|[月年][初中底]|[早晚]上|凌晨|[上中下]午|每[天晚]|{_COUNT}(?:点(?:半|{_COUNT}分?)?|月份?(?:{_COUNT}[日号])?)"
 )
-TIME = re.compile(rf"(?:(?:{_TIME_PART}) ?)+")
+TIME = re.compile(rf"(?:(?:{_TIME_PART}) ?)++")  # Backtracking over 11点11点… would be exponential.
 _QUANTITY = re.compile(
     rf"(?:约|大概|每[秒天月年人])?[¥$v]?(?P<count>{_COUNT}) ?多?(?P<unit>[a-z%]*[^\W\da-z]{{0,5}}\d{{0,2}})"
 )
