@@ -39,7 +39,7 @@ def is_safety_key(key: str) -> bool:
 
 def normal_value(value: Any, *, multi: bool) -> str:
     """8, 8.0 and "8" are one value. Only many-valued ones fold inflection: "shipping" is not "shipped"."""
-    text = normalise(value_text(value))
+    text = re.sub(r"(?<!\S)\.(?=\d)", "0.", normalise(value_text(value)))  # ".5" must not lose its point
     text = text.strip(_SENTENCE_PUNCTUATION) or text
     if isinstance(value, float) and _NUMBER.fullmatch(text):
         return text.rstrip("0").rstrip(".")

@@ -41,6 +41,11 @@ def is_joke(clause: Clause) -> bool:
     return bool(closing("joke", clause.body) or opening("joke", clause.body))
 
 
+def takes_back(clause: Clause) -> bool:
+    """开玩笑的, with nothing else said, is about the sentence before."""
+    return not clause.body or bool(canonical("joke", plain(clause.body).removeprefix("我").removeprefix("是")))
+
+
 def _has_word(word_class: str, tokens: Tokens) -> bool:
     """As whole words: 主要是 holds no 要是."""
     edges = boundaries(tokens)

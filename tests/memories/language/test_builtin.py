@@ -72,3 +72,19 @@ def test_any_text_gives_valid_spans_and_no_secret(first, reply, second):
     spans += [item.evidence for item in (*found.forgets, *found.dropped) if item.evidence]
     assert all(span.turn != 1 and 0 <= span.start < span.end <= len(turns[span.turn][1]) for span in spans)
     assert not any("[redacted]" in candidate.content for candidate in found.candidates)
+
+
+@pytest.mark.parametrize(
+    ("text", "stands"),
+    [
+        ("Forget my address. Just kidding.", False),
+        ("忘掉我的地址。开玩笑的。", False),
+        ("我住在北京。哈哈，我骗你的啦！", False),
+        ("Forget my address. I live on the moon. Just kidding.", True),
+        ("我住在北京。我没开玩笑。", True),
+        ("我住在北京。同事总爱开玩笑。", True),
+    ],
+)
+def test_a_joke_takes_back_the_one_sentence_before_it(text, stands):
+    found = extract(("user", text))
+    assert bool(found.candidates or found.forgets) == stands

@@ -20,6 +20,8 @@ from memories.language.values import names_kind_of, normal_sentence, normal_valu
         ("C++", "C#", True, False),
         ("anime", "animals", True, False),
         (-5, 5, False, False),
+        (".5 mg", "5 mg", False, False),
+        (".5 mg", "0.5 mg", False, True),
     ],
 )
 def test_values_are_the_same_only_where_they_mean_the_same(one, other, multi, same):
