@@ -28,6 +28,13 @@ x-memplatform: &memplatform
     valkey:
       condition: service_healthy
 
+# The image has no curl, and urllib would follow a proxy that settings.env names.
+x-probe: &probe |
+  import http.client, sys
+  server = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]), timeout=15)
+  server.request("GET", sys.argv[2])
+  sys.exit(server.getresponse().status != 200)
+
 services:
   postgres:
     image: pgvector/pgvector:pg18
@@ -81,8 +88,8 @@ services:
     ports:
       - 127.0.0.1:8000:8000
     healthcheck:
-      # Readiness covers the database, the broker and the workers too.
-      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/readyz/web', timeout=5)"]
+      # The first start fetches the model.
+      test: [CMD, python, -c, *probe, "8000", /readyz/web]
       interval: 10s
       start_period: 10m
 
@@ -91,7 +98,7 @@ services:
     command: [worker, --health-port, "8001"]
     stop_grace_period: 1m
     healthcheck:
-      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8001/healthz', timeout=5)"]
+      test: [CMD, python, -c, *probe, "8001", /healthz]
       interval: 30s
       start_period: 1m
 
