@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Collection, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from memories.language.cleaning import clean_text
 
+# The API's bounds, since a run goes past its serializers.
 LONGEST_ID = 255
+YEARS = range(1900, 3000)
+WIDEST_OFFSET = timedelta(hours=15, minutes=59)
 
 
 class BadDataSet(Exception):
@@ -76,6 +79,8 @@ class Fields:
             time = datetime.fromisoformat(value.strip().upper())
         except (AttributeError, ValueError):
             raise self.fault(name, f"is {value!r:.60}; write it in ISO 8601, such as 2026-03-02T10:00:00Z") from None
+        if time.year not in YEARS or abs(time.utcoffset() or timedelta()) > WIDEST_OFFSET:
+            raise self.fault(name, f"must lie in the years {YEARS[0]} to {YEARS[-1]}, with an offset under 16 hours")
         return time if time.tzinfo else time.replace(tzinfo=UTC)
 
     def _worded(self, value: Any, name: str) -> str:

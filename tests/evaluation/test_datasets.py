@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from evaluation.conversations import BUNDLED_SUITE
-from evaluation.datasets import as_item, from_item, read_data_set
+from evaluation.datasets import as_item, from_item, parse_data_set, read_data_set
 from evaluation.fields import BadDataSet
 
 
@@ -108,3 +108,10 @@ def test_every_label_survives_being_stored():
 def test_a_whole_number_from_a_data_frame_loses_its_point(read):
     [conversation] = read(line(question={"answer": [12.0, 1.5], "stale": [8080.0, " Leeds "]}))
     assert (conversation.questions[0].answer, conversation.questions[0].stale) == ("12, 1.5", ("8080", "Leeds"))
+
+
+@pytest.mark.parametrize("time", ["0001-01-01T00:00:00", "9999-12-31T23:00:00-05:00", "2026-03-02T10:00:00+20:00"])
+def test_a_time_that_the_api_would_refuse_is_refused_before_the_run(time):
+    line = {"user": "ada", "messages": [{"id": "m1", "text": "Hello.", "time": time}], "facts": []}
+    with pytest.raises(BadDataSet, match=r"line 1: messages\[0\]\.time must lie in"):
+        parse_data_set(json.dumps(line).encode(), called="The file")
