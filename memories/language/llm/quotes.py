@@ -20,6 +20,8 @@ _CLAUSE_END = re.compile(
 _NEARBY_CHARACTERS = 400
 # On each side of a quote. Every claim is checked against its sentence, which may have no end.
 _SENTENCE_REACH = 600
+# A quote that is part of a longer word in this many places is no clause of the message.
+_MOST_PLACES_TRIED = 200
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ class QuoteFinder:
     def _last_occurrence(self, wanted: str, index: int) -> Span | None:
         folded, offsets = self._folded[index]
         text, end = self._batch.turns[index].text, len(folded)
-        while wanted and (start := folded.rfind(wanted, 0, end)) >= 0:
+        for _ in range(_MOST_PLACES_TRIED):
+            if not wanted or (start := folded.rfind(wanted, 0, end)) < 0:
+                break
             span = Span(index, offsets[start], offsets[start + len(wanted) - 1] + 1)
             if not _inside_word(text, span.start) and not _inside_word(text, span.end):
                 return span
