@@ -18,3 +18,6 @@ urlpatterns = [
     path("v3/memories/search/", finding.Search.as_view()),
     re_path("^v[123]/", unsupported),
 ]
+
+# mem0 keeps its projects under our own API's prefix, so this must come before the route that answers 404 there.
+mem0_projects = re_path("^api/v1/(?:orgs|webhooks/projects)/", unsupported)

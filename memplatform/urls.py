@@ -2,6 +2,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
+from integrations.urls import mem0_projects
 from tenants.admin.site import site
 
 urlpatterns = [
@@ -11,6 +12,7 @@ urlpatterns = [
     path("api/v1/", include("evaluation.api.urls")),
     path("api/v1/", include("webhooks.api.urls")),
     path("api/v1/", include("compliance.api.urls")),
+    mem0_projects,
     path("api/v1/", include("memories.api.urls")),
     path("", include("integrations.urls")),
 ]

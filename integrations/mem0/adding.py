@@ -11,8 +11,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from integrations.mem0.base import LastDayField, Mem0View, OptionsSerializer
+from integrations.mem0.base import FixedField, LastDayField, Mem0View, VersionedSerializer
 from integrations.mem0.presenting import owner_of, present
+from integrations.mem0.resending import add_thread
 from integrations.mem0.selection import identifier, read_selection
 from memories.api.fields import IdentifierField, JsonObjectField, TimeField
 from memories.api.memories import LONGEST_CONTENT
@@ -22,7 +23,7 @@ from memories.models import JobStatus, Role
 from memories.retrieval.activity import get_job
 from memories.retrieval.records import visible_memories
 from memories.services.idempotency import Receipt
-from memories.services.messages import PROMPT_ROLES, IncomingMessage, add_messages
+from memories.services.messages import PROMPT_ROLES, IncomingMessage
 from memories.services.owed import wait_until_settled
 from memories.services.remembering import Statement, remember
 from tenants.errors import Invalid, NotStored
@@ -47,7 +48,7 @@ class TimestampField(TimeField):
         return super().to_internal_value(data)
 
 
-class AddSerializer(OptionsSerializer):
+class AddSerializer(VersionedSerializer):
     messages = serializers.ListSerializer[Any](
         child=IncomingMessageSerializer(), allow_empty=False, max_length=MOST_MESSAGES
     )
@@ -60,6 +61,7 @@ class AddSerializer(OptionsSerializer):
     timestamp = TimestampField(default=None)
     expiration_date = LastDayField(default=None)
     async_mode = serializers.BooleanField(default=None, allow_null=True)
+    immutable = FixedField(False)
 
 
 class Add(Mem0View):
@@ -84,7 +86,7 @@ class Add(Mem0View):
 
         def write() -> Receipt:
             session_id = session if "run_id" in owner else None
-            job = add_messages(actor=self.actor, messages=messages, session_id=session_id, **owner)
+            job = add_thread(actor=self.actor, messages=messages, session_id=session_id, **owner)
             return Receipt(job.user_id, {"job_id": str(job.id)})
 
         job_id = UUID(self.once(write)["job_id"])

@@ -45,6 +45,18 @@ class FixedField(serializers.BooleanField):
         return self.always
 
 
+class VersionedSerializer(OptionsSerializer):
+    """Code written for mem0's earlier clients asks by name for what is now the only behaviour."""
+
+    version = serializers.ChoiceField(
+        ["v2"], required=False, error_messages={"invalid_choice": "Only v2 is supported."}
+    )
+    output_format = serializers.ChoiceField(
+        ["v1.1"], required=False, error_messages={"invalid_choice": "Only v1.1 is supported."}
+    )
+    enable_graph = FixedField(False)
+
+
 class LastDayField(serializers.DateField):
     """The last day on which a memory holds, read as the moment at which that day ends in UTC."""
 

@@ -3,7 +3,7 @@
 import ast
 import json
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
@@ -11,10 +11,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from integrations.mem0.base import FixedField, Mem0View, OptionsSerializer, PageSerializer
+from integrations.mem0.base import FixedField, Mem0View, OptionsSerializer, PageSerializer, VersionedSerializer
 from integrations.mem0.clearing import delete_selected
 from integrations.mem0.presenting import FIELDS, present
-from integrations.mem0.selection import read_selection
+from integrations.mem0.selection import end_of_day, read_selection
 from memories.api.fields import FractionField, IdentifierField, JsonObjectField, TextField, TimeField
 from memories.api.search import LONGEST_QUERY, MOST_RESULTS
 from memories.models import Status, has_status
@@ -27,12 +27,8 @@ from tenants.scope import tenant_scope
 
 
 class EndField(TimeField):
-    """A bare date includes its whole day."""
-
     def to_internal_value(self, data: Any) -> datetime:
-        with suppress(TypeError, ValueError):
-            data = f"{date.fromisoformat(data)}T23:59:59.999999"
-        return super().to_internal_value(data)
+        return super().to_internal_value(end_of_day(data))
 
 
 class QueryObjectField(JsonObjectField):
@@ -45,7 +41,7 @@ class QueryObjectField(JsonObjectField):
         raise serializers.ValidationError("Must be a JSON object.")
 
 
-class ReadSerializer(OptionsSerializer):
+class ReadSerializer(VersionedSerializer):
     filters = JsonObjectField(required=False)
     categories = serializers.ListField(child=TextField(max_length=255), required=False, allow_empty=False)
     metadata = JsonObjectField(required=False)

@@ -1,7 +1,9 @@
 """Translates mem0's ways of saying which memories it means into one user and a search's `filters`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from django.db.models import QuerySet
@@ -57,6 +59,13 @@ def identifier(value: Any, field: str) -> str:
         raise serializers.ValidationError({field: error.detail}) from None
 
 
+def end_of_day(value: Any) -> Any:
+    """A bare date that ends a range includes its whole day. Anything else stays as it is."""
+    with suppress(TypeError, ValueError):
+        return f"{date.fromisoformat(value)}T23:59:59.999999"
+    return value
+
+
 def _one_user(test: dict[str, Any]) -> str:
     if test.keys() != {"eq"} or test["eq"] == ANY:
         raise Invalid("Name exactly one user. An absent or wildcard user is not supported.", field="user_id")
@@ -79,7 +88,8 @@ def _tests(name: str, test: Any) -> Iterator[Test]:
     elif name in ("user_id", "agent_id", "run_id"):
         yield from _operators(name, test)
     elif name == "created_at":
-        yield from _operators("stated_at", test)
+        for field, operator, value in _operators("stated_at", test):
+            yield field, operator, end_of_day(value) if operator in ("lte", "gt") else value
     elif name == "categories":
         yield from (_category(operator, value) for _, operator, value in _operators(name, test))
     elif name == "metadata":

@@ -118,6 +118,8 @@ def test_filters_narrow_searches_and_lists_alike(client, user):
         ({"categories": {"contains": "sports"}}, set()),
         ({"metadata": {"n": {"gt": 1}}}, {desk}),
         ({"created_at": {"gte": "2024-01-01"}}, {desk}),
+        ({"created_at": {"gte": "2023-11-14", "lte": "2023-11-14"}}, {tea}),
+        ({"created_at": {"gt": "2023-11-14"}}, {desk}),
     ]
     for clause, expected in cases:
         filters = {"AND": [{"user_id": user}, clause]}
@@ -194,6 +196,10 @@ def test_what_is_not_supported_is_named_in_the_clients_error(client, user):
         "timestamp": lambda: client.update(memory_id, timestamp=1),
         "delete_linked": lambda: client.delete(memory_id, delete_linked=True),
         "erasures": lambda: client.delete_users(user_id=user),
+        "version": lambda: client.search("tea", filters=own, version="v1"),
+        "enable_graph": lambda: client.add("Hi.", user_id=user, enable_graph=True),
+        "This part": client.project.get,
+        "part of": lambda: client.get_webhooks(client.project_id),
         "mem0's API": lambda: client.batch_delete([{"memory_id": memory_id}]),
     }
     for named, call in calls.items():
@@ -201,6 +207,15 @@ def test_what_is_not_supported_is_named_in_the_clients_error(client, user):
             call()
         assert named in str(raised.value)
     assert listed(client, user) == ["Note one."]
+
+
+def test_options_that_ask_for_what_happens_anyway_are_accepted(client, user):
+    usual = {"version": "v2", "output_format": "v1.1", "enable_graph": False}
+    memory_id = keep(client, user, "I like green tea.", immutable=False, **usual)
+
+    own = {"user_id": user}
+    for reply in (client.search("tea", filters=own, top_k=1, **usual), client.get_all(filters=own, **usual)):
+        assert [memory["id"] for memory in reply["results"]] == [memory_id]
 
 
 def test_a_bound_key_reaches_and_lists_only_its_user(live_product, client, user):
