@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
+from os import PathLike
 from typing import Any
 
 import httpx
@@ -38,6 +39,8 @@ class Exchange:
         if self._key:
             headers["Idempotency-Key"] = self._key
         body: dict[str, Any] = {}
+        if isinstance(call.file, str | PathLike):  # httpx would upload a string as the file's content.
+            raise TypeError("Give the file's bytes, or the file opened with 'rb', not its path.")
         if call.file is not None:
             body = {"data": _given(call.json), "files": {"file": call.file}}
         elif call.json is not None:

@@ -5,6 +5,7 @@ import json
 import pickle
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
@@ -203,3 +204,11 @@ def test_the_url_and_key_come_from_the_environment_or_are_asked_for(monkeypatch)
     for arguments, cause in ((("127.0.0.1:1", None), "MEMPLATFORM_URL"), ((URL, ""), "MEMPLATFORM_API_KEY")):
         with pytest.raises(mp.ConfigurationError, match=cause):
             mp.Client(*arguments)
+
+
+@pytest.mark.parametrize("path", ["memories.csv", Path("memories.csv")], ids=["str", "Path"])
+def test_a_path_is_not_uploaded_as_if_it_were_the_file(path):
+    playback = Playback(mp.Client)
+    with pytest.raises(TypeError, match="not its path"):
+        playback.client.imports.create(path)
+    assert playback.requests == []

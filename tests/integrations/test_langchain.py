@@ -2,17 +2,17 @@
 
 import asyncio
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import httpx
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, PIIMiddleware, SummarizationMiddleware
-from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, ChatMessage, HumanMessage, SystemMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
-from memplatform_client import AsyncClient, Client, ConfigurationError, ConnectionFailedError
+from memplatform_client import AsyncClient, Client, ConfigurationError, ConnectionFailedError, InvalidRequestError
 from memplatform_client.langchain import MemplatformMiddleware, MemplatformRetriever, memory_tools
 from memplatform_client.langchain.tools import UNAVAILABLE
 
@@ -111,6 +111,35 @@ def test_recall_is_over_before_the_first_chunk_and_the_write_comes_after_the_las
     assert (list(chunks), way.paths) == ([], ["context/", "messages/"])
 
 
+def test_no_stream_shows_what_was_recalled(memplatform, user, allergy):
+    model = ScriptedModel(replies=["Hi."])
+    agent = create_agent(model, middleware=[MemplatformMiddleware(memplatform, user_id=user)])
+    chunks = list(agent.stream(says("Hello."), stream_mode=["values", "updates", "messages", "debug"]))
+    turns = [chunk["memplatform_turn"] for mode, chunk in chunks if mode == "values" and "memplatform_turn" in chunk]
+    assert ALLERGY in model.last_prompt
+    assert ALLERGY not in repr(chunks)
+    assert turns
+    assert all(asdict(turn) == {} for turn in turns)
+
+
+def test_agents_that_share_a_thread_each_store_their_turns(way, memplatform, user):
+    for own in ({"agent_id": "sales"}, {"agent_id": "billing"}, {"namespace": "orders"}, {"agent_id": "billing"}):
+        memory = MemplatformMiddleware(user_id=user, **own, **way.clients())
+        way.invoke(create_agent(ScriptedModel(replies=["Hi."]), middleware=[memory]), says("Hello."), THREAD)
+    sessions = {each["session_id"]: each["message_count"] for each in memplatform.sessions.list(user_id=user)}
+    assert sessions == {"chat": 2, "chat/billing": 4, "chat/orders": 2}
+
+
+def test_a_users_words_are_stored_whatever_their_shape(memplatform, user, stored):
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA=="}}
+    blocks = [{"type": "text", "text": "I like tea"}, image, "我住在杭州"]
+    cited = AIMessage([{"type": "text", "text": "Hang"}, {"type": "text", "text": "zhou."}])
+    agent = create_agent(ScriptedModel(replies=[cited]), middleware=[MemplatformMiddleware(memplatform, user_id=user)])
+    said = [HumanMessage(blocks, name="Ada" * 100), ChatMessage("Where?", role="user")]
+    agent.invoke({"messages": said}, {"configurable": {"thread_id": ""}})
+    assert stored() == ["I like tea\n我住在杭州", "Where?", "Hangzhou."]
+
+
 def test_a_caller_who_resends_the_history_stores_each_message_once(memplatform, user, stored):
     model = ScriptedModel(replies=["One.", "Two.", "More."])
     agent = create_agent(model, middleware=[MemplatformMiddleware(memplatform, user_id=user)])
@@ -197,6 +226,18 @@ def test_the_retriever_gives_one_users_documents(way, user, allergy):
     assert (document.id, document.page_content, document.metadata["source"]) == (allergy["id"], ALLERGY, "user")
     others = way.invoke(retriever, "allergic to sesame", {"configurable": {"user_id": f"not-{user}"}})
     assert allergy["id"] not in [other.id for other in others]
+
+
+def test_the_retriever_ignores_no_option(memplatform, user, allergy):
+    memplatform.memories.add(user_id=user, content="Likes sesame buns.", kind="preference")
+    retriever = MemplatformRetriever(memplatform, user_id=user, tags=["memory"], search_options={"top_k": 1})
+    assert [len(retriever.invoke("sesame", **options)) for options in ({"verbose": False}, {"k": 2})] == [1, 2]
+    [document] = retriever.invoke("allergic to sesame", filters={"kind": "preference"})
+    assert document.page_content == "Likes sesame buns."
+    with pytest.raises(InvalidRequestError, match="fetch_k"):
+        retriever.invoke("sesame", fetch_k=3)
+    with pytest.raises(ConfigurationError, match="user_id"):
+        retriever.invoke("sesame", user_id="another")
 
 
 def test_the_tools_remember_search_and_forget(way, memplatform, user):

@@ -5,13 +5,19 @@ import random
 import socket
 from uuid import uuid4
 
+import httpx
 import pytest
 from deepagents.backends import StoreBackend
+from langchain.agents import create_agent
+from langchain.agents.middleware import ToolErrorMiddleware
+from langchain_core.messages import AIMessage
 from langgraph.store.base import GetOp, ListNamespacesOp, MatchCondition, PutOp, SearchOp
 from langgraph.store.memory import InMemoryStore
 from langmem import create_manage_memory_tool, create_search_memory_tool
-from memplatform_client import AuthenticationError, ConnectionFailedError, InvalidRequestError
+from memplatform_client import AuthenticationError, ConnectionFailedError, InvalidRequestError, PermissionDeniedError
 from memplatform_client.langgraph import ItemNotStoredError, MemplatformStore
+
+from examples.scripted_model import ScriptedModel
 
 LABELS = ("a", "b", "B", "笔记", "a b%")
 KEYS = ("k", "K", "/notes/一.md", " ")
@@ -124,6 +130,7 @@ def test_a_query_ranks_what_is_indexed_and_lists_the_rest_last(connect):
     assert (results[0].key, results[-1].key, results[-1].score) == ("food", "hidden", None)
     assert store.search(place, query="有什么过敏？", limit=1)[0].key == "zh"
     assert [item.key for item in store.search(("memories",), query="food", filter={"lang": "zh"})] == ["zh"]
+    assert len(store.search(place, query="A pasted document. " * 2000)) == 4
 
 
 def test_a_ttl_is_in_minutes_and_may_be_the_default(connect):
@@ -169,6 +176,66 @@ def test_failing_open_covers_recall_alone_and_only_when_asked(connect, caplog):
                 call()
     with pytest.raises(AuthenticationError):
         connect(api_key="mp_unknown", fail_open=True).search(place, query="tea")
+
+
+def test_a_recall_that_fails_open_gets_one_short_attempt(connect):
+    patience = []
+
+    def hang(request):
+        patience.append(request.extensions["timeout"]["read"])
+        raise httpx.ReadTimeout("no reply")
+
+    store = connect(fail_open=True, fail_open_timeout=2, transport=httpx.MockTransport(hang))
+
+    assert store.search(("memories",), query="tea") == asyncio.run(store.asearch(("memories",), query="tea")) == []
+    assert patience == [2, 2]
+
+
+@pytest.mark.parametrize("user_at", [0, 1, 2])
+def test_a_bound_key_reaches_only_its_users_items_and_shared_ones(connect, memplatform, user, user_at):
+    def place(owner):
+        return (*("app", "notes")[:user_at], owner, "end")
+
+    rule = {"namespace": uuid4().hex, "user_at": user_at, "shared_roots": ["docs"]}
+    own, theirs, shared = place(user), place(f"{user}-2"), ("docs", "end")
+    everyones = connect(**rule)
+    everyones.batch(PutOp(each, "k", {"text": "Likes tea"}) for each in (own, theirs, shared))
+    key = memplatform.keys.create(name="bound", scopes=["read", "write"], user_id=user)["api_key"]
+    bound = connect(api_key=key, **rule)
+
+    for options in ({}, {"query": "tea"}, {"filter": {"text": "Likes tea"}}):
+        assert {item.namespace for item in bound.search((), **options)} == {own, shared}
+    for options in ({}, {"suffix": ("end",)}, {"prefix": ("*",)}):
+        assert set(bound.list_namespaces(**options)) == {own, shared}
+    assert set(bound.list_namespaces(max_depth=user_at + 1)) == {own[:-1], shared[: user_at + 1]}
+    assert bound.list_namespaces(suffix=theirs[user_at:]) == []
+    for call in (
+        lambda: bound.get(theirs, "k"),
+        lambda: bound.search(theirs),
+        lambda: bound.list_namespaces(prefix=theirs),
+        lambda: bound.put(theirs, "k", {}),
+        lambda: bound.delete(theirs, "k"),
+        lambda: bound.delete(shared, "k"),
+    ):
+        with pytest.raises(PermissionDeniedError):
+            call()
+    for other_rule in ({"user_at": None}, {"user_at": user_at + 1}, {"shared_roots": [theirs[0]]}):
+        assert theirs not in connect(api_key=key, **rule | other_rule).list_namespaces()
+    assert [item.value for item in everyones.search(())] == [{"text": "Likes tea"}] * 3
+
+
+def test_a_refusal_can_go_to_the_model_and_the_run_goes_on(connect):
+    store, place = connect(), ("memories", "ada")
+    call = {"name": "manage_memory", "args": {"content": "My password is hunter2"}, "id": "1"}
+    model = ScriptedModel(replies=[AIMessage("", tool_calls=[call]), "I cannot keep that."])
+    refusals = ToolErrorMiddleware(lambda error, _: error.detail if isinstance(error, InvalidRequestError) else None)
+
+    create_agent(model, [create_manage_memory_tool(place)], middleware=[refusals], store=store).invoke(
+        {"messages": "Remember my password."}
+    )
+
+    assert "nothing was stored" in model.prompts[-1][-1].text
+    assert store.search(place) == []
 
 
 def test_langmems_tools_create_find_update_and_delete(connect):

@@ -11,10 +11,9 @@ from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.runtime import get_runtime
 
 from memplatform_client import APIError, AsyncClient, Client, ConfigurationError, MemplatformError
+from memplatform_client.recalling import FAIL_OPEN_SECONDS
 
 logger = logging.getLogger("memplatform_client")
-
-LONGEST_QUERY = 20_000
 
 T = TypeVar("T")
 # Written once for both clients: `reply = yield client.search(...)` awaits the call if it needs awaiting.
@@ -47,7 +46,7 @@ class Binding:
     namespace: str | None = None  # written to
     namespaces: list[str] | None = None  # read from; all by default
     fail_open: bool = False
-    fail_open_timeout: float = 10
+    fail_open_timeout: float = FAIL_OPEN_SECONDS
 
     def __post_init__(self) -> None:
         if not isinstance(self.client, Client):
@@ -64,7 +63,7 @@ class Binding:
         user_id = _first("user_id", places)
         if not user_id:
             raise ConfigurationError("No user: give user_id here, in the run's context, or in its `configurable`.")
-        return Caller(user_id, _first("session_id", places) or _first("thread_id", places))
+        return Caller(user_id, _first("session_id", places) or _first("thread_id", places) or None)
 
     def run(self, steps: Callable[[AnyClient], Steps[T]], *, fallback: T) -> T:
         running, reply = steps(self.client), None

@@ -1,7 +1,7 @@
 """Recall before an agent's turn, and write the turn down after it."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, NotRequired, Unpack
 
@@ -18,17 +18,32 @@ from langgraph.channels import UntrackedValue
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from memplatform_client import Client, InvalidRequestError
-from memplatform_client.langchain.binding import LONGEST_QUERY, AnyClient, Binding, Options, Steps
-from memplatform_client.langchain.turns import latest_turn, to_store
-from memplatform_client.types import ContextRequest
+from memplatform_client import Client, ConflictError, InvalidRequestError
+from memplatform_client.langchain.binding import AnyClient, Binding, Options, Steps
+from memplatform_client.langchain.turns import latest_turn, to_store, words_of
+from memplatform_client.recalling import LONGEST_QUERY
+from memplatform_client.types import ContextRequest, Conversation
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Turn:
-    said: list[AnyMessage]  # kept here, since a summary may drop them from the state before the turn ends
-    recalled: str = ""
-    history: list[Any] = field(default_factory=list)
+    """A stream shows even private state, often to a browser. With no fields, this prints and serialises as empty."""
+
+    def __init__(self, said: Sequence[AnyMessage], recalled: str = "", history: Sequence[Any] = ()) -> None:
+        self._parts = said, recalled, history
+
+    @property
+    def said(self) -> Sequence[AnyMessage]:
+        """Kept here, since a summary may drop them from the state before the turn ends."""
+        return self._parts[0]
+
+    @property
+    def recalled(self) -> str:
+        return self._parts[1]
+
+    @property
+    def history(self) -> Sequence[Any]:
+        return self._parts[2]
 
 
 class MemoryState(AgentState):
@@ -90,7 +105,7 @@ class MemplatformMiddleware(AgentMiddleware[MemoryState, Any]):
         request: ContextRequest = {
             "user_id": caller.user_id,
             "session_id": caller.session_id,
-            "query": "\n".join(message.text for message in said)[-LONGEST_QUERY:],
+            "query": "\n".join(map(words_of, said))[-LONGEST_QUERY:],
             "namespaces": self._binding.namespaces,
             "max_tokens": self._max_tokens,
         }
@@ -107,7 +122,7 @@ class MemplatformMiddleware(AgentMiddleware[MemoryState, Any]):
             request["session_id"] = None
             context = yield client.context(**request)
         history = [] if has_history else convert_to_messages(context["messages"])
-        return replace(turn, recalled=context["text"], history=history)
+        return Turn(turn.said, context["text"], history)
 
     def _write(self, state: MemoryState, client: AnyClient) -> Steps[None]:
         said, replies = latest_turn(state["messages"])
@@ -115,16 +130,27 @@ class MemplatformMiddleware(AgentMiddleware[MemoryState, Any]):
             # As they are now, for other middleware may have redacted them.
             current = {message.id: message for message in state["messages"]}
             said = [current.get(message.id, message) for message in turn.said]
-        if self._writes and said and (messages := to_store([*said, *replies])):
-            caller = self._binding.caller()
-            yield client.messages.add(
-                user_id=caller.user_id,
-                session_id=caller.session_id,
-                namespace=self._binding.namespace,
-                agent_id=self._agent_id,
-                messages=messages,
-                wait=self._waits,
+        if not (self._writes and said and (messages := to_store([*said, *replies]))):
+            return
+        caller = self._binding.caller()
+        conversation: Conversation = {
+            "user_id": caller.user_id,
+            "session_id": caller.session_id,
+            "namespace": self._binding.namespace,
+            "agent_id": self._agent_id,
+            "messages": messages,
+            "wait": self._waits,
+        }
+        try:
+            yield client.messages.add(**conversation)
+        except ConflictError as refusal:
+            if not any(error["field"] in ("agent_id", "namespace") for error in refusal.errors):
+                raise
+            # The agents of a graph share its thread, but a session belongs to one agent and one namespace.
+            conversation["session_id"] = "/".join(
+                filter(None, [caller.session_id, self._binding.namespace, self._agent_id])
             )
+            yield client.messages.add(**conversation)
 
 
 def _new_turn(state: MemoryState) -> Turn:

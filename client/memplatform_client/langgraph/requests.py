@@ -20,6 +20,7 @@ from langgraph.store.base import (
 )
 
 from memplatform_client.errors import MemplatformError
+from memplatform_client.recalling import LONGEST_QUERY
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +58,8 @@ def _read(op: Op, place: int) -> StoreRequest:
         body = {"labels": list(op.namespace), "key": op.key, "refresh_ttl": op.refresh_ttl}
         return StoreRequest("store/get/", body, _got, place)
     if isinstance(op, SearchOp):
-        body = {"prefix": list(op.namespace_prefix), "filter": op.filter or {}, "query": op.query or ""}
+        body = {"prefix": list(op.namespace_prefix), "filter": op.filter or {}}
+        body["query"] = (op.query or "")[-LONGEST_QUERY:]
         body |= {"limit": op.limit, "offset": op.offset, "refresh_ttl": op.refresh_ttl}
         return StoreRequest("store/search/", body, _found, place, is_recall=bool(op.query))
     if isinstance(op, ListNamespacesOp):

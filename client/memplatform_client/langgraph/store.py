@@ -1,3 +1,5 @@
+"""The store itself: it sends what `requests` plans."""
+
 import asyncio
 import logging
 import threading
@@ -11,6 +13,7 @@ from langgraph.store.base import BaseStore, Op, Result, TTLConfig
 from memplatform_client.client import AsyncClient, Client
 from memplatform_client.errors import ConnectionFailedError, RateLimitError, ServerError
 from memplatform_client.langgraph.requests import StoreRequest, requests_for
+from memplatform_client.recalling import FAIL_OPEN_SECONDS
 
 logger = logging.getLogger(__name__)
 
@@ -19,13 +22,13 @@ class MemplatformStore(BaseStore):
     """A LangGraph store whose items are memories: operators see them, and export and erasure reach them.
 
     The label at `user_at` is the user_id, so `("memories", "ada")` is Ada's. A store namespace that is too short to
-    have one, or begins with one of `shared_roots`, is shared and needs the scope `shared_write`.
+    have one, or begins with one of `shared_roots`, is shared and needs the scope `shared:write`.
 
     `namespace` is the memplatform namespace that holds the items. `fields` are the paths that a query is matched with
     where a `put` names none. Other options go to `Client`.
 
-    With `fail_open`, a search with a `query` logs a warning and finds nothing during an outage. Other operations still
-    raise, since an agent acts on "absent" and on "written".
+    With `fail_open`, a search with a `query` gets one attempt of `fail_open_timeout` seconds, and in an outage logs a
+    warning and finds nothing. Other operations still raise, since an agent acts on "absent" and on "written".
     """
 
     supports_ttl = True
@@ -41,12 +44,13 @@ class MemplatformStore(BaseStore):
         fields: Sequence[str] | None = None,
         ttl: TTLConfig | None = None,
         fail_open: bool = False,
+        fail_open_timeout: float = FAIL_OPEN_SECONDS,
         **client_options: Any,
     ) -> None:
         if isinstance(shared_roots, str) or isinstance(fields, str):
             raise TypeError("`shared_roots` and `fields` are lists of strings.")
         self.ttl_config = ttl
-        self._fields, self._fail_open = fields, fail_open
+        self._fields, self._fail_open, self._fail_open_timeout = fields, fail_open, fail_open_timeout
         self._rule = {"namespace": namespace, "user_at": user_at, "shared_roots": list(shared_roots)}
         self._client = Client(base_url, api_key, **client_options)
         self._new_async_client = partial(AsyncClient, base_url, api_key, **client_options)
@@ -57,16 +61,14 @@ class MemplatformStore(BaseStore):
         requests, results = self._plan(ops)
         for request in requests:
             with self._open_on_outage(request, results):
-                reply = self._client.request("POST", request.path, json=self._rule | request.body)
-                results[request.place] = request.read(reply)
+                results[request.place] = request.read(self._send(self._client, request))
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         requests, results = self._plan(ops)
         for request in requests:
             with self._open_on_outage(request, results):
-                reply = await self._async_client().request("POST", request.path, json=self._rule | request.body)
-                results[request.place] = request.read(reply)
+                results[request.place] = request.read(await self._send(self._async_client(), request))
         return results
 
     def close(self) -> None:
@@ -83,6 +85,12 @@ class MemplatformStore(BaseStore):
     def _plan(self, ops: Iterable[Op]) -> tuple[list[StoreRequest], list[Result]]:
         listed = list(ops)
         return requests_for(listed, fields=self._fields), [None] * len(listed)
+
+    def _send(self, client: Client | AsyncClient, request: StoreRequest) -> Any:
+        if self._fail_open and request.is_recall:
+            # A chat that waits out every retry has stopped all the same.
+            client = client.with_options(timeout=self._fail_open_timeout, max_retries=0)
+        return client.request("POST", request.path, json=self._rule | request.body)
 
     @contextmanager
     def _open_on_outage(self, request: StoreRequest, results: list[Result]) -> Iterator[None]:
