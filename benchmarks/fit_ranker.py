@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.ranker_data import FOLDS, ReadingCache, Search, VectorCache, load_searches
+from memories.providers import DEFAULT_RERANKER
 from memories.providers.loading import EmbedderConfig, load_embedder
-from memories.providers.reranker import DEFAULT_RERANKER, load_reranker
+from memories.providers.reranker import load_reranker
 from memories.ranking import measure_similarity_scale
 from memories.ranking.places import Place, places, strongest_first
 from memories.ranking.ranker import calibrate, calibration_inputs, weigh

@@ -8,6 +8,7 @@ from typing import Any
 import dj_database_url
 import django_stubs_ext
 
+from memories.providers import DEFAULT_MODEL, DEFAULT_RERANKER
 from memplatform import environment
 from memplatform.datadir import SECRET_NAMES, DataDir
 from memplatform.errors import StartupError
@@ -19,16 +20,12 @@ django_stubs_ext.monkeypatch()
 
 MEMPLATFORM_DATA_DIR = environment.data_dir()
 MEMPLATFORM_CACHE_DIR = environment.cache_dir()
-MEMPLATFORM_EMBEDDING_MODEL = environment.text(
-    "MEMPLATFORM_EMBEDDING_MODEL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-)
+MEMPLATFORM_EMBEDDING_MODEL = environment.text("MEMPLATFORM_EMBEDDING_MODEL", DEFAULT_MODEL)
 MEMPLATFORM_EMBEDDING_URL = environment.text("MEMPLATFORM_EMBEDDING_URL")
 MEMPLATFORM_EMBEDDING_API_KEY = environment.text("MEMPLATFORM_EMBEDDING_API_KEY")
 MEMPLATFORM_EMBEDDING_DIMENSIONS = environment.optional_number("MEMPLATFORM_EMBEDDING_DIMENSIONS")
 MEMPLATFORM_EMBEDDING_BATCH = environment.number("MEMPLATFORM_EMBEDDING_BATCH", 10)
-MEMPLATFORM_RERANKER_MODEL = environment.text(
-    "MEMPLATFORM_RERANKER_MODEL", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-)
+MEMPLATFORM_RERANKER_MODEL = environment.text("MEMPLATFORM_RERANKER_MODEL", DEFAULT_RERANKER)
 MEMPLATFORM_INDEX_CACHE_MB = environment.number("MEMPLATFORM_INDEX_CACHE_MB", 256)
 MEMPLATFORM_EXTRACTOR = environment.text("MEMPLATFORM_EXTRACTOR")
 MEMPLATFORM_LLM_URL = environment.text("MEMPLATFORM_LLM_URL")

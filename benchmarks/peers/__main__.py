@@ -14,7 +14,8 @@ from benchmarks.peers.latency import compare_latency
 from benchmarks.peers.quality import MODES, compare_quality, sample_questions
 from evaluation.datasets import read_data_set
 from evaluation.fields import BadDataSet
-from memories.providers.reranker import DEFAULT_RERANKER, load_reranker
+from memories.providers import DEFAULT_RERANKER
+from memories.providers.reranker import load_reranker
 from memplatform import environment
 from memplatform.embedded.servers import database_is_embedded
 

@@ -13,7 +13,7 @@ from typing import Any
 from benchmarks.peers.adapters import Message, Setup
 from benchmarks.peers.environments import python_for
 from evaluation.conversations import Conversation
-from memories.providers.reranker import DEFAULT_RERANKER
+from memories.providers import DEFAULT_RERANKER
 from memories.ranking import passage_to_embed
 from memplatform import environment
 from memplatform.datadir import DataDir

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from memories.providers import DEFAULT_MODEL
 from memories.providers.embedder import Embedder, EmbedderUnavailable
 
-DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Pinned, so that every installation makes the same vectors under this name.
 REVISIONS = {DEFAULT_MODEL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"}
 

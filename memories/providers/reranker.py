@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-
 
 class RerankerUnavailable(Exception):
     """The model cannot answer now. The message names the cause and never holds the text."""

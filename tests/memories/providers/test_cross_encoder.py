@@ -4,8 +4,9 @@ import pytest
 from django.conf import settings
 from tokenizers import Tokenizer
 
+from memories.providers import DEFAULT_RERANKER
 from memories.providers.model_files import prepare_model
-from memories.providers.reranker import DEFAULT_RERANKER, RerankerUnavailable, load_reranker
+from memories.providers.reranker import RerankerUnavailable, load_reranker
 from memories.providers.tokenizing import load_pair_tokenizer
 
 QUESTION = "How many people live in Berlin?"
