@@ -69,16 +69,17 @@ def _read_turn(turn: Turn, index: int, discourse: Discourse, result: Extraction)
             _leave_unread(Span(index, sentence.tokens[0].start, len(turn.text)), result)
             break
         found = _read_sentence(sentence, discourse)
+        if discourse.retracted or discourse.called_off:
+            del result.forgets[asked_before:]
         if discourse.retracted and by_sentence:
             joke = by_sentence.pop()
-            del result.forgets[asked_before:]
             result.dropped += [Dropped("sarcasm", candidate.evidence[0]) for candidate in joke]
             discourse.earlier[:] = [candidate for candidate in discourse.earlier if candidate not in joke]
         by_sentence.append(found.candidates)
         asked_before = len(result.forgets)
         result.forgets += found.forgets
         result.dropped += found.dropped
-        discourse.question, discourse.retracted = None, False
+        discourse.question, discourse.retracted, discourse.called_off = None, False, False
         del discourse.earlier[:-REMEMBERED_CANDIDATES]
         if discourse.muted:
             break

@@ -41,6 +41,11 @@ def is_joke(clause: Clause) -> bool:
     return bool(closing("joke", clause.body) or opening("joke", clause.body))
 
 
+def calls_off(tokens: Tokens) -> bool:
+    """还是别删了, with nothing named, is about the request before."""
+    return bool(canonical("calling_off", plain(tokens).removeprefix("那").removeprefix("还是").removeprefix("先")))
+
+
 def takes_back(clause: Clause) -> bool:
     """开玩笑的, with nothing else said, is about the sentence before."""
     return not clause.body or bool(canonical("joke", plain(clause.body).removeprefix("我").removeprefix("是")))

@@ -6,7 +6,7 @@ from memories.language.chinese.claims import Claim, Context, Parse
 from memories.language.chinese.clauses import punctuated, run_ons
 from memories.language.chinese.followups import asked_claim, asked_slot, polarity
 from memories.language.chinese.frames import Clause, frames, trim
-from memories.language.chinese.moods import is_joke, is_question, is_task, scope_of, takes_back
+from memories.language.chinese.moods import calls_off, is_joke, is_question, is_task, scope_of, takes_back
 from memories.language.chinese.parser import parse
 from memories.language.chinese.requests import read_forget, read_instruction
 from memories.language.chinese.slots import ENDED_THINGS, settle
@@ -50,6 +50,7 @@ class _Reading:
             self._drop("joke", context.sentence.tokens)
             context.discourse.retracted = all(takes_back(trim(piece)) for piece in pieces)
             return self.result
+        context.discourse.called_off = calls_off(pieces[-1])
         self._recall(pieces[0])
         for piece in pieces:
             for tokens in run_ons(piece, self._is_statement):

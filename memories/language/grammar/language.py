@@ -22,6 +22,8 @@ class Discourse:
     muted: bool = False
     # A language sets this when a sentence takes back the one before it ("Just kidding.").
     retracted: bool = False
+    # And this when it calls off a request to forget in the one before it ("No wait, keep it.").
+    called_off: bool = False
     # The key last talked about, even if no fact came of it, and the people last named, as (entity, wording).
     topic: str = ""
     people: list[tuple[str, str]] = field(default_factory=list)

@@ -88,3 +88,24 @@ def test_any_text_gives_valid_spans_and_no_secret(first, reply, second):
 def test_a_joke_takes_back_the_one_sentence_before_it(text, stands):
     found = extract(("user", text))
     assert bool(found.candidates or found.forgets) == stands
+
+
+@pytest.mark.parametrize(
+    ("text", "stands"),
+    [
+        ("Forget where I live. No wait, don't.", False),
+        ("Forget my address. On second thought, keep it.", False),
+        ("Forget my address. Actually, don't delete that!", False),
+        ("忘掉我的地址。算了，还是别删了。", False),
+        ("忘掉我的地址。等等，还是留着吧。", False),
+        ("Forget my address. Don't keep it.", True),
+        ("Forget my address. Don't mention it again.", True),
+        ("Forget my address. Keep my phone number.", True),
+        ("忘掉我的地址。不要保留。", True),
+        ("忘掉我的地址。电话留着吧。", True),
+        ("I live in Oslo. Don't forget it.", True),
+    ],
+)
+def test_a_request_to_forget_can_be_called_off_in_the_next_sentence(text, stands):
+    found = extract(("user", text))
+    assert bool(found.candidates or found.forgets) == stands
