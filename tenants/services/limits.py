@@ -82,6 +82,7 @@ def _take(
     full = counters.take(names=names, ceilings=[limit.most for limit in limits], amount=amount, seconds=seconds)
     if full is not None:
         limit, left = limits[full], math.ceil(seconds - elapsed)
-        detail = f"This {limit.holder} is limited to {limit.most:,} {unit}. The count starts again in {left:,} s."
+        remedy = "Send fewer at a time." if amount > limit.most else f"The count starts again in {left:,} s."
+        detail = f"This {limit.holder} is limited to {limit.most:,} {unit}. {remedy}"
         raise refusal(detail, retry_after=left)
     return partial(counters.give_back, names=names, amount=amount)
