@@ -117,7 +117,7 @@ def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) ->
     for number, message in enumerate(messages):
         sent_at = message.created_at or now - timedelta(microseconds=len(messages) - 1 - number)
         content = screened_content(message, previous)
-        previous = Message(
+        row = Message(
             user_id=session.user_id,
             namespace_id=session.namespace_id,
             session=session,
@@ -135,7 +135,8 @@ def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) ->
             utc_offset_minutes=(sent_at.utcoffset() or timedelta()) // timedelta(minutes=1),
             received_at=now,
         )
-        rows.append(previous)
+        rows.append(row)
+        previous = previous if row.role in PROMPT_ROLES else row
     _redact_repeated_secrets(rows, messages)
     turns = [(row, message) for row, message in zip(rows, messages, strict=True) if row.role not in PROMPT_ROLES]
     for (row, message), original in zip(turns, _resent(tail, [row for row, _ in turns]), strict=False):

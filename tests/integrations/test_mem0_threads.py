@@ -106,6 +106,14 @@ def test_secrets_are_still_known_by_the_turns_that_are_left_out(api):
     assert ("kx93" in said, "zq81" in said, said.count("Neither"), said.count("Log me in.")) == (False, False, 1, 1)
 
 
+def test_a_system_prompt_does_not_part_a_secret_from_the_question_that_asked_for_it(api):
+    add(api, "Log me in.", "What is your password?", prompt="Be kind.")
+
+    add(api, "zq81-Lm4x", "Thanks.", prompt="Be kind.")
+
+    assert transcript(api)[-2:] == ["[redacted]", "Thanks."]
+
+
 def test_two_adds_at_once_store_the_earlier_turns_once(api):
     at_once([lambda: add(api, *THREAD)] * 2)
 
