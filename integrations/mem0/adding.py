@@ -26,6 +26,7 @@ from memories.services.idempotency import Receipt
 from memories.services.messages import PROMPT_ROLES, IncomingMessage
 from memories.services.owed import wait_until_settled
 from memories.services.remembering import Statement, remember
+from tenants.actors import Actor
 from tenants.errors import Invalid, NotStored
 from tenants.models import IDENTIFIER_LENGTH
 from tenants.rights import Scope, Source
@@ -95,12 +96,12 @@ class Add(Mem0View):
         wait_until_settled(job_id, seconds=patience)
         with tenant_scope(self.actor.tenant_id):
             job = get_job(self.actor, job_id)
-            results = self._results(job.decisions)
+            results = _results(self.actor, job.decisions)
         return {"event_id": job_id, "status": STATUSES.get(job.status, "PENDING"), "results": results}
 
     def _keep(self, messages: list[IncomingMessage], owner: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
         statements = [
-            self._statement(message, owner, options["expiration_date"])
+            _statement(self.actor, message, owner, options["expiration_date"])
             for message in messages
             if message.role not in PROMPT_ROLES and message_text(message.content).strip()
         ]
@@ -114,35 +115,37 @@ class Add(Mem0View):
 
         decisions = self.once(write)["decisions"]
         with tenant_scope(self.actor.tenant_id):
-            return {"status": STATUSES[JobStatus.COMPLETED], "results": self._results(decisions)}
+            return {"status": STATUSES[JobStatus.COMPLETED], "results": _results(self.actor, decisions)}
 
-    def _statement(self, message: IncomingMessage, owner: dict[str, Any], expires_at: datetime | None) -> Statement:
-        content = message_text(message.content).strip()
-        if len(content) > LONGEST_CONTENT:
-            raise Invalid(f"With infer=False, each holds at most {LONGEST_CONTENT:,} characters.", field="messages")
-        is_the_users = message.role == Role.USER and not message.name
-        return Statement(
-            content=content,
-            source=self.actor.capped(SOURCES[message.role]),
-            # Stating the sense keeps the text out of a slot: another speaker's "I" must not replace the user's facts.
-            negated=None if is_the_users else False,
-            stated_at=message.created_at,
-            expires_at=expires_at,
-            metadata=message.metadata | ({"actor_id": message.name} if message.name else {}),
-            **owner,
-        )
 
-    def _results(self, decisions: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        decisions = [decision for decision in decisions if decision.get("memory_id")]
-        records = visible_memories(self.actor).filter(id__in=[decision["memory_id"] for decision in decisions])
-        # A key that may only write learns what became of its write, and nothing that others wrote.
-        readable = records.select_related("user") if self.actor.can(Scope.READ) else records.none()
-        memories = {str(record.id): present(record, owner_of(record)) for record in readable}
-        return [
-            memories.get(decision["memory_id"], {"id": decision["memory_id"]})
-            | {"event": EVENTS.get(decision["outcome"], "NONE"), "outcome": decision["outcome"]}
-            for decision in decisions
-        ]
+def _statement(actor: Actor, message: IncomingMessage, owner: dict[str, Any], expires_at: datetime | None) -> Statement:
+    content = message_text(message.content).strip()
+    if len(content) > LONGEST_CONTENT:
+        raise Invalid(f"With infer=False, each holds at most {LONGEST_CONTENT:,} characters.", field="messages")
+    is_the_users = message.role == Role.USER and not message.name
+    return Statement(
+        content=content,
+        source=actor.capped(SOURCES[message.role]),
+        # Stating the sense keeps the text out of a slot: another speaker's "I" must not replace the user's facts.
+        negated=None if is_the_users else False,
+        stated_at=message.created_at,
+        expires_at=expires_at,
+        metadata=message.metadata | ({"actor_id": message.name} if message.name else {}),
+        **owner,
+    )
+
+
+def _results(actor: Actor, decisions: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    decisions = [decision for decision in decisions if decision.get("memory_id")]
+    records = visible_memories(actor).filter(id__in=[decision["memory_id"] for decision in decisions])
+    # A key that may only write learns what became of its write, and nothing that others wrote.
+    readable = records.select_related("user") if actor.can(Scope.READ) else records.none()
+    memories = {str(record.id): present(record, owner_of(record)) for record in readable}
+    return [
+        memories.get(decision["memory_id"], {"id": decision["memory_id"]})
+        | {"event": EVENTS.get(decision["outcome"], "NONE"), "outcome": decision["outcome"]}
+        for decision in decisions
+    ]
 
 
 def _owner(options: dict[str, Any]) -> dict[str, Any]:
