@@ -68,7 +68,8 @@ def _earlier_turns(messages: Sequence[IncomingMessage]) -> list[_Turn]:
 
 def _repeated(session: Session, sent: Sequence[_Turn]) -> list[tuple[_Turn, _Turn]]:
     """The first of `sent`, each with its stored self. Abandoned branches may lie between those in the session."""
-    stored, at, pairs = _stored_turns(session, sent), -1, []
+    stored, at = _stored_turns(session, sent), -1
+    pairs: list[tuple[_Turn, _Turn]] = []
     for turn in sent:
         following = range(at + 1, len(stored))
         found = next((place for place in following if _reads_as(stored[place], turn)), None)
