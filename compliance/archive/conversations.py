@@ -9,6 +9,7 @@ from memories.models import Message, Session, StateEntry, SummaryLine
 from memories.retrieval.privacy import current_policy
 from memories.services.changes import Changes
 from memories.services.messages import IncomingMessage, screened_content
+from memories.services.replays import PROMPT_ROLES
 from memories.services.screening import screen_json, screen_text
 from tenants.errors import Invalid
 from tenants.models import IDENTIFIER_LENGTH
@@ -48,7 +49,8 @@ def add_message(run: Run, changes: Changes, message: Message) -> None:
 
 
 def _screened(message: Message) -> str:
-    previous = Message.objects.filter(session=message.session_id, position=message.position - 1).first()
+    earlier = Message.objects.filter(session=message.session_id, position__lt=message.position)
+    previous = earlier.exclude(role__in=PROMPT_ROLES).order_by("position").last()
     return screened_content(IncomingMessage(role=message.role, content=message.content), previous)
 
 

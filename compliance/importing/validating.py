@@ -19,6 +19,7 @@ from memories.language.cleaning import message_text
 from memories.models import Message
 from memories.services.messages import MOST_REPEATED_SECRETS, screened_content
 from memories.services.repeated_secrets import secrets_taken, without_secrets
+from memories.services.replays import PROMPT_ROLES
 from memories.services.screening import is_redacted_away, screen_json, screen_reviewable, screen_statement, screen_text
 from memories.services.validity import begun_by
 from tenants.errors import Invalid
@@ -56,7 +57,7 @@ def valid_items(reading: Reading) -> tuple[list[Item], list[Problem]]:
             place = {name: _valid(IdentifierField(), row.fields[name], name) for name in PLACE if name in row.fields}
             stands_alone = "messages" in row.fields and "session_id" not in place
             earlier = conversations.setdefault(position if stands_alone else tuple(place.items()), [])
-            earlier += _messages(row, place, messages, earlier[-1].message if earlier else None)
+            earlier += _messages(row, place, messages, earlier)
         except BadValue as error:
             problems.append(Problem(row.number, error.field, str(error)))
     for conversation in filter(None, conversations.values()):
@@ -104,18 +105,18 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if isinstance(value, datetime) else value
 
 
-def _messages(row: Row, place: Fields, rules: IncomingMessageSerializer, previous: Fields | None) -> list[Item]:
+def _messages(row: Row, place: Fields, rules: IncomingMessageSerializer, earlier: list[Item]) -> list[Item]:
     """All of a row's messages or none, since a conversation with a gap can be misread."""
     user_id, items = place.pop("user_id"), []
+    previous, last_turn = earlier[-1].message if earlier else None, _last_turn(earlier)
     alone = {name: value for name, value in row.fields.items() if name not in PLACE}
     for number, given in enumerate(row.fields.get("messages", [alone])):
         message = _valid(rules, {"content": None, **given}, f"messages[{number}]" if "messages" in row.fields else "")
         if message.created_at is None and previous and previous["created_at"]:
             just_after = datetime.fromisoformat(previous["created_at"]) + timedelta(microseconds=1)
             message = replace(message, created_at=just_after)
-        before = Message(role=previous["role"], content=previous["content"]) if previous else None
         previous = asdict(message) | {
-            "content": screened_content(message, before),
+            "content": screened_content(message, last_turn),
             "name": screen_text(message.name or ""),
             "created_at": _plain(message.created_at),
             "tool_calls": screen_json(message.tool_calls),
@@ -123,7 +124,13 @@ def _messages(row: Row, place: Fields, rules: IncomingMessageSerializer, previou
         }
         secrets = secrets_taken(message_text(message.content), previous["content"])
         items.append(Item(row.number, user_id, place, previous, secrets=frozenset(secrets)))
+        last_turn = _last_turn(items[-1:]) or last_turn
     return items
+
+
+def _last_turn(items: list[Item]) -> Message | None:
+    turns = (item.message for item in reversed(items) if item.message and item.message["role"] not in PROMPT_ROLES)
+    return next((Message(role=turn["role"], content=turn["content"]) for turn in turns), None)
 
 
 def _without_repeated_secrets(conversation: list[Item]) -> Iterator[Item]:

@@ -23,9 +23,10 @@ from memories.models import JobStatus, Role
 from memories.retrieval.activity import get_job
 from memories.retrieval.records import visible_memories
 from memories.services.idempotency import Receipt
-from memories.services.messages import PROMPT_ROLES, IncomingMessage
+from memories.services.messages import IncomingMessage
 from memories.services.owed import wait_until_settled
 from memories.services.remembering import Statement, remember
+from memories.services.replays import PROMPT_ROLES
 from tenants.actors import Actor
 from tenants.errors import Invalid, NotStored
 from tenants.models import IDENTIFIER_LENGTH

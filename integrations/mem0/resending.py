@@ -12,15 +12,14 @@ from django.db.models import Q
 from memories.language.cleaning import message_text
 from memories.language.secret_values import PLACEHOLDER
 from memories.models import Job, Message, Role, Session
-from memories.services.messages import MOST_REPEATED_SECRETS, PROMPT_ROLES, IncomingMessage, add_messages
+from memories.services.messages import MOST_REPEATED_SECRETS, IncomingMessage, add_messages
 from memories.services.opting_out import lock_user_to_store
 from memories.services.repeated_secrets import secrets_taken, without_secrets
+from memories.services.replays import FEWEST_REPEATED, MOST_LOOKED_BACK, PROMPT_ROLES
 from memories.services.sessions import session_for_write
 from tenants.actors import Actor
 from tenants.scope import tenant_scope
 
-FEWEST_REPEATED = 2  # One message alone is said anew.
-MOST_LOOKED_BACK = 2000
 _ERASED = "erased"
 
 

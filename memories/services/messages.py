@@ -19,6 +19,7 @@ from memories.services.opting_out import lock_user_to_store
 from memories.services.owed import owe
 from memories.services.removal import message_digest
 from memories.services.repeated_secrets import secrets_taken, without_secrets
+from memories.services.replays import PROMPT_ROLES, last_turns, originals_of
 from memories.services.screening import screen_json, screen_text
 from memories.services.sessions import session_for_write
 from tenants.actors import Actor
@@ -26,15 +27,8 @@ from tenants.rows import insert_rows, update_row
 from tenants.scope import tenant_scope
 from tenants.services.audit import audit
 from tenants.services.limits import spend_quota
-from tenants.statements import columns_of, listed, select_rows
 
-# A client puts these before whatever part of the conversation it sends.
-PROMPT_ROLES = (Role.SYSTEM, Role.DEVELOPER)
 MOST_REPEATED_SECRETS = 100
-
-_LAST_TURNS = f"""SELECT {columns_of(Message)} FROM {Message._meta.db_table}
-    WHERE tenant_id = %(tenant)s AND session_id = %(session)s AND role NOT IN {listed(PROMPT_ROLES)}
-    ORDER BY position DESC LIMIT %(count)s"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,7 +105,7 @@ def _unseen(session: Session, messages: Sequence[IncomingMessage]) -> list[Incom
 def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) -> list[Message]:
     # Undated messages get distinct times that end now: their order decides which statement is the later one.
     now = timezone.now()
-    tail = _last_messages(session, len(messages))
+    tail = last_turns(session, len(messages))
     previous = tail[-1] if tail else None
     rows = []
     for number, message in enumerate(messages):
@@ -139,7 +133,8 @@ def _rows(session: Session, messages: Sequence[IncomingMessage], run_id: str) ->
         previous = previous if row.role in PROMPT_ROLES else row
     _redact_repeated_secrets(rows, messages)
     turns = [(row, message) for row, message in zip(rows, messages, strict=True) if row.role not in PROMPT_ROLES]
-    for (row, message), original in zip(turns, _resent(tail, [row for row, _ in turns]), strict=False):
+    originals = originals_of([row for row, _ in turns], session=session, tail=tail)
+    for (row, message), original in zip(turns, originals, strict=False):
         if not (message.created_at or message.external_id):
             row.created_at = original.created_at
     return rows
@@ -153,21 +148,6 @@ def _redact_repeated_secrets(rows: list[Message], messages: Sequence[IncomingMes
     known = sorted(secrets)[:MOST_REPEATED_SECRETS]
     for row in rows if known else ():
         row.content, row.tool_calls, row.metadata = without_secrets([row.content, row.tool_calls, row.metadata], known)
-
-
-def _last_messages(session: Session, count: int) -> list[Message]:
-    if not session.next_position or not count:
-        return []
-    return select_rows(Message, _LAST_TURNS, session=session.id, count=count)[::-1]
-
-
-def _resent(tail: list[Message], rows: list[Message]) -> list[Message]:
-    """The stored messages that a batch begins by repeating, as clients do that send their whole window each turn.
-
-    They keep their first time, so they are a replay and cannot bring a removed fact back. One alone is said anew.
-    """
-    stored, sent = ([(message.role, message.name, message.content) for message in each] for each in (tail, rows))
-    return next((tail[-size:] for size in range(len(tail), 1, -1) if stored[-size:] == sent[:size]), [])
 
 
 def screened_content(message: IncomingMessage, previous: Message | None) -> str:

@@ -181,7 +181,8 @@ def test_revoking_the_key_stops_its_import(api):
 
 
 def test_no_secret_waits_in_the_database(api):
-    said = [("assistant", "What is your password?"), ("user", "tr0ub4dor"), ("assistant", "I tried tr0ub4dor.")]
+    said = [("assistant", "What is your password?"), ("system", "Be kind."), ("user", "tr0ub4dor")]
+    said.append(("assistant", "I tried tr0ub4dor."))
     chat = {"user_id": "u1", "messages": [{"role": role, "content": text} for role, text in said]}
     memory = {"user_id": "u1", "content": "My password is hunter22!", "api_key": "c0rrect-h0rse"}
 

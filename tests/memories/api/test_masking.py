@@ -116,6 +116,24 @@ def test_corrected_shared_knowledge_is_masked_and_its_correction_is_not(api):
     assert ("weekdays" in found, f"Good news! {new}" in found) == (False, True)
 
 
+@pytest.mark.parametrize("ending", [["Any tips?", assistant("Try tea.")], ["Any news?", assistant("None.")]])
+def test_a_window_that_is_resent_with_another_ending_brings_no_deleted_fact_back(api, ending):
+    window = ["I work at Fabrikam.", assistant("Nice.")]
+    api.say(*window, "Any tips?", assistant("Sleep well."), "Thanks.", assistant("You are welcome."))
+    api.delete(f"memories/{api.memories()[0]['id']}/")
+
+    api.say(*window, *ending)
+
+    assert (api.known(), "Fabrikam" in api.found("Fabrikam")) == ([], False)
+
+
+def test_an_earlier_exchange_that_is_had_again_is_said_anew(api):
+    for city in ("Porto", "Graz", "Porto"):
+        api.say(f"I live in {city}.", assistant("Noted."))
+
+    assert api.known() == ["Lives in Porto."]
+
+
 def test_a_client_that_resends_its_window_does_not_bring_a_deleted_fact_back(api):
     window = ["I work at Fabrikam.", assistant("Nice.")]
     api.say(*window)
