@@ -34,6 +34,7 @@ ABLATIONS = {
         "window",
         "lead_up",
         "nearby",
+        "earlier",
         "session",
         "session_meaning",
         "question_keywords",
@@ -179,18 +180,24 @@ def fit_folds(searches: Sequence[Search], *, without: Collection[str] = ()) -> l
     return [fit([search for search in searches if search.fold != fold], without=without) for fold in range(FOLDS)]
 
 
-def fit_reading(searches: Sequence[Search], folds: Sequence[Weights], readings: ReadingCache) -> dict[str, float]:
+def fit_reading(
+    searches: Sequence[Search], folds: Sequence[Weights], readings: ReadingCache, *, with_memories: Sequence[Search]
+) -> dict[str, float]:
     """Report thorough searches out of fold, and return the cross-encoder's weights beside a strength that counts 1."""
+
+    def leads_of(search: Search) -> NDArray:
+        assert search.listed
+        results = order(search, folds[search.fold].signals)[1]
+        read = read_best(search.pool, search.listed, results, partial(readings.read, search))
+        return np.transpose([read[name] for name in reading_weights()])
+
     asked = [search for search in searches if search.kind != "few_rows" and search.listed]
-    signals, leads = np.zeros((len(asked), DEPTH, 1 + len(reading_weights()))), []
+    signals, leads = np.zeros((len(asked), DEPTH, 1 + len(reading_weights()))), [leads_of(search) for search in asked]
     fixed, target = np.full(signals.shape[:2], -1e3), np.zeros(signals.shape[:2])
     for number, search in enumerate(asked):
-        assert search.listed
         strength, results, relevant = order(search, folds[search.fold].signals)
-        read = read_best(search.pool, search.listed, results, partial(readings.read, search))
-        leads.append(np.transpose([read[name] for name in reading_weights()]))
         for at, place in enumerate(results[:DEPTH]):
-            signals[number, at] = strength[place.scored] + place.penalty, *leads[-1][place.scored]
+            signals[number, at] = strength[place.scored] + place.penalty, *leads[number][place.scored]
             fixed[number, at], target[number, at] = 0, relevant[at] / max(len(search.evidence), 1)
 
     def fitted(*, without_fold: int | None) -> NDArray:
@@ -200,6 +207,8 @@ def fit_reading(searches: Sequence[Search], folds: Sequence[Weights], readings: 
 
     of_fold = [fitted(without_fold=fold) for fold in range(FOLDS)]
     report("thorough", asked, folds, [lead @ of_fold[s.fold] for s, lead in zip(asked, leads, strict=True)])
+    questions = [search for search in with_memories if search.kind == "question" and search.listed]
+    report("thorough, memories", questions, folds, [leads_of(search) @ of_fold[search.fold] for search in questions])
     return dict(zip(reading_weights(), fitted(without_fold=None).tolist(), strict=True))
 
 
@@ -224,12 +233,12 @@ def main() -> None:
         searches = load(vectors)
         folds = fit_folds(searches)
         report(mode, searches, folds)
+        with_memories = load(vectors, extract=True) if vectors and options.memories else []
+        report("with memories", with_memories, folds)
         if vectors and options.thorough:
             reranker = load_reranker(model=DEFAULT_RERANKER, cache_dir=EmbedderConfig.cache_dir)
             readings = ReadingCache(reranker, options.cache / "memplatform-readings.sqlite")
-            fitted["reading"] = fit_reading(searches, folds, readings)
-        if vectors and options.memories:
-            report("with memories", load(vectors, extract=True), folds)
+            fitted["reading"] = fit_reading(searches, folds, readings, with_memories=with_memories)
         for group, names in ABLATIONS.items() if vectors and options.ablate else ():
             report(f"without {group}", searches, fit_folds(searches, without=names))
         fitted[mode] = vars(fit(searches))

@@ -20,8 +20,9 @@ from memories.providers.embedder import Embedder
 from memories.providers.reranker import Reranker
 from memories.ranking import Candidates, Entry, Index, SimilarityScale, analyse, passage_to_embed, query_to_embed
 from memories.ranking.pool import Pool
-from memories.ranking.reading import Excerpt, text_to_read
+from memories.ranking.reading import Excerpt
 from memories.ranking.signals import Shortlist, shortlist
+from memories.ranking.wording import text_to_read
 
 FOLDS = 5
 # Model-written questions that no personal chat is likely to answer.
@@ -89,11 +90,14 @@ class ReadingCache:
         self._database.execute("CREATE TABLE IF NOT EXISTS readings (key TEXT PRIMARY KEY, score REAL)")
 
     def read(self, search: Search, excerpts: Sequence[Excerpt]) -> list[float]:
-        scores = []
+        query, scores = query_to_embed(search.query), []
+        memories = search.pool["id"][search.pool["is_memory"]]
         for excerpt in excerpts:
             speaker, text = search.texts[excerpt.id]
-            before = "" if excerpt.answers is None else search.texts[excerpt.answers][1]
-            scores.append(self._score(query_to_embed(search.query), text_to_read(text, speaker=speaker, before=before)))
+            if excerpt.id not in memories:
+                before = "" if excerpt.answers is None else search.texts[excerpt.answers][1]
+                text = text_to_read(text, speaker=speaker, before=before, query=query)
+            scores.append(self._score(query, text))
         return scores
 
     def _score(self, query: str, text: str) -> float:

@@ -26,6 +26,7 @@ SIGNALS: Labels = {
     "lead_up": _("Keywords leading up to it"),
     "session": _("Keywords in its session"),
     "nearby": _("Missing words are nearby"),
+    "earlier": _("Missing words were said earlier"),
     "question_keywords": _("Answers a question with these words"),
     "question_meaning": _("Answers a similar question"),
     "session_meaning": _("Meaning of its session"),

@@ -10,8 +10,9 @@ from memories.ranking.index import Index
 from memories.ranking.pool import Candidates
 from memories.ranking.query import query_to_embed
 from memories.ranking.ranker import Hit, rank
-from memories.ranking.reading import Excerpt, text_to_read
+from memories.ranking.reading import Excerpt
 from memories.ranking.similarity import SimilarityScale, measure_similarity_scale
+from memories.ranking.wording import text_to_read
 
 __all__ = [
     "NO_ID",

@@ -13,8 +13,11 @@ _K1 = 1.2
 _UNSEEN_ROWS = 20
 # Scores are relative to the best row's, unless even that holds less than this share of the query.
 _FULL_MATCH_SHARE = 0.3
-_NEARBY_DECAY = 0.6
-_NEARBY_REACH = 3
+_OFFSETS = np.arange(-10, 4)
+# The share of a term that a row borrows from the row at each offset. What follows counts as one step further away.
+_NEARBY = np.where(_OFFSETS < -3, 0, 0.6 ** (np.abs(_OFFSETS) + (_OFFSETS > 0))).astype(np.float32)[:, None]
+_EARLIER = np.where(_OFFSETS > 0, 0, 0.88 ** np.abs(_OFFSETS)).astype(np.float32)[:, None]
+_WINDOW = (_OFFSETS >= -2) & (_OFFSETS <= 1)
 # Context costs many passes over each term's line, so only the query's most telling terms get it.
 _CONTEXT_TERMS = 12
 # A term's few holders may be close to the query by chance, so they are judged as if two usual rows held it too.
@@ -62,12 +65,6 @@ class Keywords:
         closeness = self._saturated @ above_usual / (self._saturated.sum(axis=1) + _USUAL_HOLDERS)
         return (self._worth * np.clip(closeness / _MOST_CLOSENESS, 0, 1)) @ self._saturated[:, rows] / self._best
 
-    def window_coverage(self, conversation: Conversation) -> NDArray:
-        """The share of the query that a row holds together with, in a dialogue, the two before it and the one after."""
-        own = self.counts[:_CONTEXT_TERMS]
-        held = np.where(conversation.in_dialogue, conversation.window(own, before=2, after=1), own) > 0
-        return self._worth[:_CONTEXT_TERMS] @ held.astype(np.float32) / self._query_worth
-
     def sameness(self, rows: NDArray[np.intp]) -> NDArray:
         """1 where a row states the query's terms and no others, down to 0 where it states none of them."""
         stated = self.counts[:, rows] * ~self._only_asked[:, rows]
@@ -84,14 +81,21 @@ class Keywords:
         scores = self._worth[:_CONTEXT_TERMS] @ _saturate(counts, lengths, typical=~conversation.alone)
         return self._scaled(scores, conversation.alone)
 
-    def nearby(self, conversation: Conversation) -> NDArray:
-        """What a row would gain from the query terms that it lacks and its neighbours have."""
-        own = self._saturated[:_CONTEXT_TERMS]
-        best = own.copy()
-        for distance in range(1, _NEARBY_REACH + 1):
-            for offset, steps in ((-distance, distance), (distance, distance + 1)):
-                np.maximum(best, conversation.neighbour(own, offset, _NEARBY_DECAY**steps), out=best)
-        return self._worth[:_CONTEXT_TERMS] @ (best - own) / self._best
+    def borrowed(self, conversation: Conversation, rows: NDArray[np.intp]) -> dict[str, NDArray]:
+        """What each of the rows gains from the query terms that it lacks and the rows around it have.
+
+        A dialogue names its subject once, and then says "it" for many turns.
+        """
+        worth, dialogue = self._worth[:_CONTEXT_TERMS], conversation.in_dialogue[rows]
+        others, together = conversation.around(rows, _OFFSETS)
+        own = self._saturated[:_CONTEXT_TERMS].take(rows, axis=1)
+        around = self._saturated[:_CONTEXT_TERMS].take(others, axis=1) * together
+        held = np.where(dialogue, around[:, _WINDOW].max(axis=1), own) > 0
+        return {
+            "nearby": worth @ ((around * _NEARBY).max(axis=1) - own) / self._best,
+            "earlier": worth @ ((around * _EARLIER).max(axis=1) - own) / self._best * dialogue,
+            "window_coverage": worth @ held.astype(np.float32) / self._query_worth,
+        }
 
     def in_session(self, conversation: Conversation) -> NDArray:
         real = ~conversation.alone[conversation.starts]

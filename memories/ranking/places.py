@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from memories.ranking.entry import NO_ID
 from memories.ranking.pool import Pool
 from memories.ranking.signals import Shortlist
-from memories.ranking.weights import SECOND_PLACE
+from memories.ranking.weights import ALREADY_SHOWN, SECOND_PLACE
 
 # A message says more than its memories if it has this many times their terms, and a few besides.
 _MORE_TERMS_RATIO = 1.25
@@ -37,11 +37,17 @@ def places(pool: Pool, listed: Shortlist, strength: NDArray) -> list[Place]:
 
     found = []
     for group in groups.values():
+        if len(group) == 1:
+            found.append(Place(group[0], group[0]))
+            continue
         shown = memories = [member for member in group if is_memory[member]]
         passage = next((member for member in group if not is_memory[member]), None)
         if passage is not None and (not memories or _says_more(passage, memories, listed.matched, lengths)):
             shown = [member for member in group if member == passage or is_memory[member]]
-        found += [Place(shown[0], group[0]), *(Place(member, member, SECOND_PLACE) for member in shown[1:])]
+        found.append(Place(shown[0], group[0]))
+        whole = sum(not is_memory[member] for member in group) == 1
+        for at, member in enumerate(shown[1:], start=1):
+            found.append(Place(member, member, ALREADY_SHOWN if whole and passage in shown[:at] else SECOND_PLACE))
     return strongest_first(found, strength)
 
 

@@ -8,7 +8,7 @@ from datetime import date
 
 from memories.language.passages import split_passages
 from memories.language.terms import normalise, terms
-from memories.ranking.analysis import term_hash
+from memories.ranking.analysis import speaker_hash, term_hash
 from memories.ranking.periods import Period, periods
 from memories.ranking.traits import Trait, is_question, sentences
 
@@ -65,6 +65,10 @@ def read_query(text: str, *, speakers: Collection[int], today: date) -> Query:
         wants=Trait(sum(trait for trait, pattern in _WANTS.items() if pattern.search(focus))),
         periods=periods(focus, today=today),
     )
+
+
+def names_speaker(query: str, speaker: str) -> bool:
+    return speaker_hash(speaker) in map(term_hash, _possible_names(normalise(query)))
 
 
 def _focus(text: str) -> str:

@@ -1,21 +1,18 @@
 """The second pass of a thorough search, in which a cross-encoder reads the best results beside the query."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.ranking.analysis import passage_to_embed
 from memories.ranking.conversation import Conversation
 from memories.ranking.places import Place
 from memories.ranking.pool import Pool
 from memories.ranking.signals import Shortlist, Signals
-from memories.ranking.traits import Trait, is_question, sentences
+from memories.ranking.traits import Trait
 
 DEPTH = 20
-_QUESTION_CHARACTERS = 160
 
 
 @dataclass(frozen=True)
@@ -30,13 +27,6 @@ class Excerpt:
 
 Read = Callable[[Sequence[Excerpt]], Sequence[float | None]]
 """Gives the log-odds that each excerpt answers the query, or None for one that could not be read."""
-
-
-def text_to_read(text: str, *, speaker: str | None, before: str = "") -> str:
-    """A result with its speaker, after the last question of the turn `before` it: "In May" says little alone."""
-    asked = [part for part in sentences(unicodedata.normalize("NFKC", before)) if is_question(part)]
-    said = passage_to_embed(text, speaker=speaker)
-    return f"{asked[-1][-_QUESTION_CHARACTERS:]} {said}" if asked else said
 
 
 def read_best(pool: Pool, listed: Shortlist, results: Sequence[Place], read: Read) -> Signals:

@@ -68,7 +68,7 @@ def shortlist(
         return None
     wide["date"] = _in_periods(pool["day"], query.periods)
     context = _context(pool, conversation, keywords, wide.get("meaning"))
-    wide |= {name: values[told_in] for name, values in context.items()}
+    wide |= {name: context.pop(name)[told_in] for name in _ROUGH if name in context}
 
     rough = sum(weight * wide[name] for name, weight in _ROUGH.items() if name in wide) - pool["doubt"]
     rows = np.flatnonzero(found)
@@ -77,6 +77,8 @@ def shortlist(
         rows = np.sort(rows[np.argpartition(-(rough + 1e-3 * _recency(pool, now))[rows], size)[:size]])
     links = Links(pool, np.union1d(rows, told_in[rows]))
     learned = {name: values[rows] for name, values in wide.items()}
+    learned |= {name: values[told_in[rows]] for name, values in context.items()}
+    learned |= keywords.borrowed(conversation, told_in[rows])
     learned["rare_keywords"] = np.minimum(keywords.bm25[rows] / 10, 4)
     learned["second_hop"] = links.second_hop(rows, rough[rows], query_terms=keywords.terms, told_in=told_in)
     learned["second_hop"] *= np.where(conversation.in_dialogue[told_in[rows]], _DIALOGUE_HOP, 1)
@@ -90,6 +92,9 @@ def shortlist(
     if "meaning" in learned:
         evidence["meaning"] = learned["meaning"] - _CHANCE_MEANING * np.log10(np.clip(pool.size, 10, 1000))
     policy = _policy(pool, keywords, rows, told_in[rows], now)
+    if query.speakers:
+        # Every short fact about a person is close in meaning to a question that names them, so only words show a match.
+        policy["memory"] *= np.where(told_in[rows] == rows, 1, evidence["coverage"])
     policy["trust"] = _trust(pool["doubt"][rows], learned, evidence["coverage"])
     return Shortlist(rows, learned, policy, evidence, keywords.counts[:, rows] > 0)
 
@@ -113,8 +118,9 @@ def _spoke(pool: Pool, query: Query, keywords: Keywords) -> NDArray:
     """Rows by a speaker whom the query is about, and rows by nobody in particular that name such a speaker."""
     if not query.speakers:
         return np.zeros(pool.size, dtype=np.float32)
-    mentions = keywords.counts[np.isin(keywords.terms, list(query.speaker_terms))].any(axis=0)
-    return np.where(pool["speaker"] == 0, mentions, np.isin(pool["speaker"], query.speakers)).astype(np.float32)
+    mentions = keywords.counts[[term in query.speaker_terms for term in keywords.terms.tolist()]].any(axis=0)
+    spoke = np.any([pool["speaker"] == speaker for speaker in query.speakers], axis=0)
+    return (spoke | mentions & (pool["speaker"] == 0)).astype(np.float32)
 
 
 def _in_periods(days: NDArray, periods: Sequence[Period]) -> NDArray:
@@ -137,8 +143,6 @@ def _context(pool: Pool, conversation: Conversation, keywords: Keywords, meaning
     context = {
         "window": in_dialogue(keywords.in_window(conversation, before=2, after=2), keywords.relative),
         "lead_up": in_dialogue(keywords.in_window(conversation, before=4, after=0), keywords.relative),
-        "nearby": keywords.nearby(conversation),
-        "window_coverage": keywords.window_coverage(conversation),
         "reaction": in_dialogue(conversation.neighbour(keywords.relative, -1)),
         "asks_back": in_dialogue(asks),
         "session": keywords.in_session(conversation),

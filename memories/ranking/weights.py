@@ -11,6 +11,8 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 POLICY = {"memory": 1.0, "trust": 4.0, "confidence": 1.5, "importance": 0.8, "recency": 0.3, "decay": 0.7, "exact": 4.0}
 SECOND_PLACE = -2.0
 """Added to a result whose message already has a place."""
+ALREADY_SHOWN = -4.0
+"""Added instead to a memory whose words a better result shows, in their passage."""
 
 
 @dataclass(frozen=True)

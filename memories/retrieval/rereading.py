@@ -30,13 +30,13 @@ class Rereader:
         turns = zip(replies, self._fetch(list(replies.values())) if replies else [], strict=True)
         before = {excerpt: turn.content for excerpt, turn in turns if isinstance(turn, MessageResult)}
         return {
-            excerpt: _text(result, before.get(excerpt, ""))
+            excerpt: _text(result, before.get(excerpt, ""), self._query)
             for excerpt, result in zip(excerpts, results, strict=True)
             if result
         }
 
 
-def _text(result: Result, before: str) -> str:
+def _text(result: Result, before: str, query: str) -> str:
     if isinstance(result, MessageResult):
-        return text_to_read(result.content, speaker=result.message.name, before=before)
+        return text_to_read(result.content, speaker=result.message.name, before=before, query=query)
     return result.record.content

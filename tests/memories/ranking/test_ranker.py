@@ -276,3 +276,29 @@ def test_an_unrelated_memory_does_not_take_the_place_of_a_later_passage_of_its_m
 
     assert first(hits) == "The bicycle pump is behind the boiler."
     assert hits["Works at Fjordline."].signals["memory"] < 0.1
+
+
+def test_a_dialogue_keeps_its_subject_for_many_turns_and_no_longer_than_its_session(search):
+    texts = ["We adopted a tortoise.", "Lovely!", "It hides a lot.", "Shy, then.", "Very.", "How old?", "Nine years."]
+    turns = [said(text, speaker="AB"[at % 2]) for at, text in enumerate(texts)]
+    hits = search("tortoise", [said("Guess what.", speaker="B"), *turns, said("Hello.", speaker="B", session=2)])
+    assert hits["Lovely!"].signals["earlier"] > hits["Nine years."].signals["earlier"] > 0
+    assert not any("earlier" in hits[text].signals for text in ("Guess what.", "We adopted a tortoise.", "Hello."))
+
+
+def test_a_question_that_names_a_speaker_lifts_only_the_facts_that_hold_its_words(search):
+    told = {"I live in Graz.": "Ada lives in Graz.", "I love jazz.": "Ada loves jazz."}
+    rows = [said(text, speaker="Ada") for text in told]
+    rows += [memory(text, speaker="Ada", message=at) for at, text in enumerate(told.values())]
+    hits = search("Where does Ada live?", rows)
+    assert first(hits) == "Ada lives in Graz."
+    assert hits["Ada lives in Graz."].signals["memory"] > 0.9
+    assert hits["Ada loves jazz."].signals.get("memory", 0) < 0.1
+
+
+def test_a_memory_yields_more_to_its_own_passage_than_to_another_memory(search):
+    rows = ["I live in Graz and I restore old accordions.", memory("Lives in Graz.", message=0)]
+    below_its_passage = search("What do I restore?", rows)["Lives in Graz."]
+    rows.append(memory("Restores old accordions.", message=0))
+    below_a_memory = search("What do I restore?", rows)["Lives in Graz."]
+    assert below_its_passage.signals["repeat"] < below_a_memory.signals["repeat"] < 0

@@ -60,9 +60,9 @@ def test_fast_never_asks_for_the_model(store, monkeypatch):
 
 
 def test_a_reply_is_read_with_its_speaker_and_question_outside_any_transaction(store, spy):
-    store.say({"content": "Nice! When did you start?", "name": "Bo"}, {"content": "In May.", "name": "Ada"})
+    store.say({"content": "Nice! When did you start?", "name": "Bo"}, {"content": "I began in May.", "name": "Ada"})
     store.search("When did Ada start?", mode="thorough")
-    assert "When did you start? Ada: In May." in spy.texts
+    assert "When did you start? Ada: Ada began in May." in spy.texts
     assert spy.depths == [len(connection.atomic_blocks)]
 
 
