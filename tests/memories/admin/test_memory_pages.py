@@ -173,4 +173,4 @@ def test_no_page_takes_more_queries_as_its_rows_grow(api, client):
             api.post(f"memories/{parent}/feedback/", {"verdict": "wrong"})
             api.search("Where do I live?")
         counts.append([queries(url) for url in urls])
-    assert counts[0] == counts[1] == [2, 14, 2, 11, 4, 8, 2, 6]
+    assert counts[0] == counts[1] == [2, 14, 2, 11, 4, 8, 2, 5]

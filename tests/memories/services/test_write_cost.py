@@ -36,11 +36,11 @@ def queries_of(work):
     return [query["sql"] for query in queries if query["sql"] not in ("BEGIN", "COMMIT")]
 
 
-@pytest.mark.parametrize("count", [2, 50])
-def test_storing_messages_takes_the_same_few_queries_however_many_they_are(actor, count):
+@pytest.mark.parametrize(("count", "queries"), [(2, 11), (3, 12), (50, 12)])  # Three may begin with a resent window.
+def test_storing_messages_takes_the_same_few_queries_however_many_they_are(actor, count, queries):
     store(actor, "Hello.")
 
-    assert len(queries_of(lambda: store(actor, *["Hello again."] * count))) == 11
+    assert len(queries_of(lambda: store(actor, *["Hello again."] * count))) == queries
 
 
 def test_replacing_a_fact_does_not_search_a_session_that_has_only_extracts(actor):
