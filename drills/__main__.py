@@ -16,7 +16,7 @@ DRILLS = {"soak": soak.run, "concurrency": concurrency.run, "crash": crash.run, 
 def main() -> int:
     parser = ArgumentParser(prog="python -m drills", description="Put a `memplatform up` of its own through drills.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(DRILLS)}; by default all")
-    parser.add_argument("--quick", action="store_true", help="the same checks on less work")
+    parser.add_argument("--quick", action="store_true", help="the same checks on less work, with longer time-outs")
     parser.add_argument("--minutes", type=float, help="the length of the soak: 20, or 4 with --quick")
     parser.add_argument("--seed", type=int, default=0, help="of the clients' choices")
     options = parser.parse_args()
@@ -27,7 +27,7 @@ def main() -> int:
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the product is stopped too
     failed = False
-    with running_stack() as stack:
+    with running_stack(long_timeouts=options.quick) as stack:
         for name in (name for name in DRILLS if name in options.names or not options.names):
             print(f"\n{name} ({machine_note()})", flush=True)
             stack.read_log()

@@ -26,9 +26,9 @@ INHERITED = ("MEMPLATFORM_CACHE_DIR", "MEMPLATFORM_CONDA_CHANNEL")
 SETTINGS = {
     "MEMPLATFORM_INDEX_CACHE_MB": str(INDEX_CACHE_MB),
     "MEMPLATFORM_WAIT_SECONDS": "5",
-    # On a starved machine the queue for one person's lock outlasts the default, which would be a 503.
-    "MEMPLATFORM_STATEMENT_TIMEOUT": str(2 * PATIENCE_SECONDS),
 }
+# On a starved machine the queue for one person's lock outlasts the default, which would be a 503.
+LONG_TIMEOUTS = {"MEMPLATFORM_STATEMENT_TIMEOUT": str(2 * PATIENCE_SECONDS)}
 
 
 class GaveUp(Exception):
@@ -122,8 +122,8 @@ def stack_environment() -> dict[str, str]:
 
 
 @contextmanager
-def running_stack() -> Iterator[Stack]:
-    with temporary_product(env=stack_environment()) as product:
+def running_stack(*, long_timeouts: bool) -> Iterator[Stack]:
+    with temporary_product(env=stack_environment() | (LONG_TIMEOUTS if long_timeouts else {})) as product:
         product.start()
         with ThreadPoolExecutor() as threads:
             others = list(threads.map(product.create_tenant, [f"drill-{number}" for number in range(1, TENANTS)]))
