@@ -21,7 +21,6 @@ from memories.api.presenting import EvidenceSerializer, OptionalTextField
 from memories.models import Kind, MemoryScope, Role, Status
 from memories.retrieval.filters import FIELD_NAMES, OPERATORS
 from memories.retrieval.request import DEFAULT_TOP_K, FAST, MEMORIES, MESSAGES, THOROUGH, SearchRequest
-from memories.retrieval.results import Result
 from memories.retrieval.search import search
 from tenants.rights import Source
 
@@ -129,18 +128,14 @@ class Search(ApiView):
         """Find the memories and past messages that answer a query."""
         asked = SearchRequest(**self.body(SearchSerializer))
         outcome = search(actor=self.actor, request=asked)
-        results = [_present(result, explain=asked.explain) for result in outcome.results]
+        results = [_presenter(result.type, asked.explain).to_representation(result) for result in outcome.results]
         return Response({"trace_id": outcome.trace_id, "results": results, "warnings": outcome.warnings})
 
 
-def _present(result: Result, *, explain: bool) -> dict[str, Any]:
-    presented = _presenter(result.type).to_representation(result)
-    if not explain:
-        del presented["explain"]
-    return presented
-
-
 @cache
-def _presenter(result_type: str) -> serializers.Serializer[Any]:
+def _presenter(result_type: str, explain: bool) -> serializers.Serializer[Any]:
     # Building a serializer's fields takes longer than presenting ten results with it.
-    return RESULT_SERIALIZERS[result_type]()
+    presenter = RESULT_SERIALIZERS[result_type]()
+    if not explain:
+        del presenter.fields["explain"]
+    return presenter
