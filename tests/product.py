@@ -119,6 +119,13 @@ def temporary_product(*, name="data", **options):
             product.stop()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "live_product" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def live_product():
     """A running `memplatform up`, shared by the whole run. Use your own `user_id`, or `create_tenant`."""
