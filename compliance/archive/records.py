@@ -24,7 +24,7 @@ from memories.services.slots import (
     ENDED,
     assign_seat,
     find_clash,
-    fingerprint_of,
+    fingerprints_matching,
     is_many_valued,
     periods_in_seat,
     slot_mates,
@@ -122,7 +122,7 @@ def _was_removed(run: Run, record: MemoryRecord) -> bool:
         return True
     if record.status in STANDING and record.scope == MemoryScope.SESSION and record.session_id is None:
         raise Invalid("Its session was not imported.", field="session")
-    prints = Fingerprint.objects.filter(user=record.user_id, digest=fingerprint_of(record))
+    prints = Fingerprint.objects.filter(user=record.user_id, digest__in=fingerprints_matching(record))
     later = prints.filter(removed_at__gte=record.last_confirmed_at).values_list("memory", flat=True)
     return any(lineage(memory_id) not in run.memories for memory_id in later)
 

@@ -18,7 +18,7 @@ from memories.models import Fingerprint
 from memories.rules.reconcile import Outcome, Reason
 from memories.services.messages import IncomingMessage, add_messages
 from memories.services.remembering import Statement, remember
-from memories.services.slots import fingerprint_of
+from memories.services.slots import fingerprints_matching
 from tenants.actors import Actor, system_actor
 from tenants.errors import Invalid, OwnerGone, Refusal
 from tenants.scope import tenant_scope
@@ -122,7 +122,9 @@ def _remember(actor: Actor, statement: Statement, requested_at: datetime) -> str
                 undated and result.reason in (Reason.SAID_AGAIN, Reason.ALREADY_WAITING)
             ):
                 raise _NoNews("known")
-            if undated and Fingerprint.objects.filter(user=result.memory.user_id, digest=fingerprint_of(result.memory)):
+            if undated and Fingerprint.objects.filter(
+                user=result.memory.user_id, digest__in=fingerprints_matching(result.memory)
+            ):
                 raise _NoNews(Outcome.REJECTED.value)
     except _NoNews as undone:
         return str(undone)

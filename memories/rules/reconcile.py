@@ -46,6 +46,7 @@ class Claim:
 
     id: UUID
     value: str
+    gist: str  # what every wording of the value shares
     trust: int
     said_at: tuple[datetime, ...]  # every time that it is known to have been said
     negated: bool = False
@@ -58,7 +59,7 @@ class Claim:
         return max(self.said_at)
 
     def says_the_same(self, other: "Claim") -> bool:
-        return (self.value, self.negated) == (other.value, other.negated)
+        return (self.gist, self.negated) == (other.gist, other.negated)
 
 
 @dataclass(frozen=True)
@@ -95,16 +96,18 @@ def decide(new: Claim, slot: Slot) -> Decision:
 
 def rivals_of(new: Claim, standing: tuple[Claim, ...], *, multi: bool) -> tuple[Claim, ...]:
     """The standing records that cannot stay if `new` takes its seat."""
-    return tuple(old for old in standing if not multi or old.value == new.value or _contradicts(new, old))
+    return tuple(old for old in standing if not multi or old.gist == new.gist or _contradicts(new, old))
 
 
 def _contradicts(new: Claim, old: Claim) -> bool:
     if new.negated == old.negated:
         return False
+    if new.gist == old.gist:
+        return True
     if new.negated:
         return not new.value or names_kind_of(new.value, old.value)
     # "I like green tea" is an exception to "I don't like tea"; any allergy ends "I have no allergies".
-    return old.value in ("", new.value)
+    return not old.value
 
 
 def _already_settled(new: Claim, slot: Slot) -> Decision | None:

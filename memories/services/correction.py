@@ -22,6 +22,7 @@ from memories.services.slots import (
     comparable_value,
     find_clash,
     fingerprint_of,
+    fingerprints_matching,
     is_many_valued,
     slot_mates,
 )
@@ -166,4 +167,4 @@ def _withdraw_old_meaning(changes: Changes, before: MemoryRecord, record: Memory
             raise WrongState(f"The memory {occupant.id} already holds this place. Correct or delete that one.")
     record.spans.update(relation=Relation.CORRECTED)
     leave_fingerprint(changes, before, Relation.CORRECTED)
-    record.fingerprints.filter(digest=fingerprint_of(record)).delete()
+    record.fingerprints.filter(digest__in=fingerprints_matching(record)).delete()

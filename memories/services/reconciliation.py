@@ -161,7 +161,7 @@ def _file_in_history(changes: Changes, new: MemoryRecord, decision: Decision) ->
     if before and before.status == Status.SUPERSEDED and claim_of(before).says_the_same(claim_of(new)):
         return before
     ends_nothing = before and (
-        before.status in STANDING or (new.negated and claim_of(before).value != claim_of(new).value)
+        before.status in STANDING or (new.negated and claim_of(before).gist != claim_of(new).gist)
     )
     new.status = Status.SUPERSEDED
     new.superseded_by_id = after.id if after else decision.rivals[0].id if decision.rivals else None

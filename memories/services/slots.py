@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 
 from memories.digests import digest
+from memories.language.rewordings import gist
 from memories.language.values import normal_entity, normal_key, normal_sentence, normal_value
 from memories.models import (
     STANDING,
@@ -49,6 +50,12 @@ def comparable_value(record: MemoryRecord) -> str:
     return normal_value(record.value, multi=record.multi)
 
 
+def _gist_of(record: MemoryRecord) -> str:
+    """Many-valued slots seat each wording by itself, and none displaces another."""
+    value = comparable_value(record)
+    return gist(value, key=normal_key(record.key)) if record.key and not record.multi else value
+
+
 def assign_seat(record: MemoryRecord) -> None:
     """A statement with no key is a slot of its own, so that saying it again corroborates it."""
     session = record.session_id if record.scope == MemoryScope.SESSION else ""
@@ -58,7 +65,12 @@ def assign_seat(record: MemoryRecord) -> None:
 
 
 def fingerprint_of(record: MemoryRecord) -> str:
-    return digest(record.namespace_id, record.slot, comparable_value(record), record.negated)
+    return digest(record.namespace_id, record.slot, _gist_of(record), record.negated)
+
+
+def fingerprints_matching(record: MemoryRecord) -> list[str]:
+    """A stored fingerprint may be of the exact wording, and cannot be recomputed once the text is gone."""
+    return [fingerprint_of(record), digest(record.namespace_id, record.slot, comparable_value(record), record.negated)]
 
 
 def is_many_valued(namespace: Namespace, key: str, *, if_new: bool) -> bool:
@@ -73,6 +85,7 @@ def claim_of(record: MemoryRecord, also_said_at: tuple[datetime, ...] = ()) -> C
     return Claim(
         id=record.id,
         value=comparable_value(record),
+        gist=_gist_of(record),
         trust=trust(record.source),
         said_at=(record.stated_at, record.last_confirmed_at, *also_said_at),
         negated=record.negated,
@@ -122,9 +135,10 @@ def _same_owner(record: MemoryRecord) -> str:
 
 def _last_removal(record: MemoryRecord) -> Fingerprint | None:
     sql = f"""SELECT {columns_of(Fingerprint)} FROM {Fingerprint._meta.db_table}
-        WHERE tenant_id = %(tenant)s AND {_same_owner(record)} AND digest = %(digest)s
+        WHERE tenant_id = %(tenant)s AND {_same_owner(record)} AND digest IN (%(gist)s, %(wording)s)
         ORDER BY removed_at DESC LIMIT 1"""
-    return next(iter(select_rows(Fingerprint, sql, user=record.user_id, digest=fingerprint_of(record))), None)
+    of_gist, of_wording = fingerprints_matching(record)
+    return next(iter(select_rows(Fingerprint, sql, user=record.user_id, gist=of_gist, wording=of_wording)), None)
 
 
 def find_clash(record: MemoryRecord, now: datetime) -> MemoryRecord | None:

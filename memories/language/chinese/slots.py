@@ -38,6 +38,10 @@ def settle(claim: Claim, context: Context) -> list[Claim]:
         and not has("working", claim.evidence)
     ):
         return [replace(claim, key="school")]
+    if claim.key == "employer" and _only_names_the_kind(claim, held):
+        return []
+    if claim.key == "major" and canonical("education", value):
+        return []  # 读的是本科 names no subject.
     if claim.key == "departure":
         return _departure(claim, context)
     if claim.key in SCHEDULED and claim.negated and claim.words.endswith(RESCHEDULED):
@@ -146,6 +150,13 @@ def _in_its_category(claim: Claim, value: Tokens, held: list[Fact]) -> Claim:
     if closing("accessory", value):
         return claim
     return replace(claim, key=next(iter(replaced or categories[::-1]), claim.key))
+
+
+def _only_names_the_kind(claim: Claim, held: list[Fact]) -> bool:
+    """在医院上班 is no news of one who works at 协和医院, and must not take its place."""
+    if claim.change or claim.negated or not canonical("organisation", claim.value):
+        return False
+    return any(f.key == "employer" and not f.negated and f.value[1:].endswith(claim.value) for f in held)
 
 
 def _only_studies(held: list[Fact]) -> bool:

@@ -96,7 +96,7 @@ def thing(tokens: Tokens, context: Context, *, change: bool, lenient: bool = Fal
         return None
     if canonical("relation", phrase):
         return relative(phrase, context)
-    if canonical("attribute_modifier", phrase):
+    if canonical("attribute_modifier", phrase) or canonical("at_hand", plain(phrase).removesuffix("用")):
         return speaker(context.sentence.turn.name)
     name = " ".join(context.text(phrase).translate(SIMPLIFIED).split())
     entity = _known_thing(name, context, loosely=change or bool(determiner and determiner["pointed"]))

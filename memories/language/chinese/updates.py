@@ -11,7 +11,7 @@ from memories.language.chinese.subjects import subject_of
 from memories.language.chinese.tense import is_past
 from memories.language.chinese.values import fits, is_abstract, is_concrete, is_full_name, is_name_of_something, is_noun
 from memories.language.chinese.vocabulary import GRAMMAR, canonical, closing, entries, has, opening, prefix, whole
-from memories.language.chinese.words import DATE, boundaries, plain, words
+from memories.language.chinese.words import DATE, SIMPLIFIED, boundaries, plain, words
 from memories.language.grammar.patterns import Match, Tokens
 from memories.language.grammar.tokens import tokenize
 
@@ -42,6 +42,7 @@ def read_update(clause: Clause, context: Context, *, last_resort: bool) -> Parse
             mentions = [m for m in _implied(clause, cue, text, context, changed=True) if not m.fact.key.isascii()]
         else:
             continue
+        mentions = [m for m in mentions if not _is_a_chance_mention(m, head, cue)]
         if fact := _best([m for m in mentions if _takes(m, cue, value, context)], context):
             claims = _claims(fact, value, clause, context)
             return Parse(claims, claims[0].subject)
@@ -126,6 +127,22 @@ def _implied(clause: Clause, cue: Match, value: str, context: Context, *, change
     ]
 
 
+def _is_a_chance_mention(mention: Mention, head: Tokens, cue: Match) -> bool:
+    """Words that a known fact shares need not point at it: they may begin the value, or just name a city."""
+    fact, said = mention.fact, content_words(head)
+    if fact.multi or not said or cue["change"] or cue["old"]:
+        return False
+    link = cue.tokens[len(head) : cue.end]
+    if (
+        head[-1].kind in ("han", "word")
+        and plain([head[-1], *link]) in fact.value.translate(SIMPLIFIED).casefold()[:-1]
+    ):
+        return True  # 小米13 is not 小米 and 13, and the 为 of 华为 links nothing.
+    if mention.key or mention.value:
+        return False
+    return all(canonical("city", word) for word in said) or (not link and shape(fact.value) == "word")
+
+
 def _takes(mention: Mention, cue: Match, value: Tokens, context: Context) -> bool:
     fact, text = mention.fact, context.text(value)
     if fact.negated or not fact.value or text == fact.value:
@@ -174,9 +191,10 @@ def _claims(fact: Fact, value: Tokens, clause: Clause, context: Context) -> tupl
 
 
 def _new_version(fact: Fact, said: str) -> str:
-    """One who uses Python 3.9 and moves to 3.12 still uses Python."""
+    """One who uses Python 3.9 and moves to 3.12 still uses Python, and so with a phone's model."""
     name = fact.value.rstrip("0123456789.")
-    numbered = fact.key == "uses" and name not in ("", fact.value) and said.replace(".", "").isdecimal()
+    versioned = fact.key == "uses" or fact.key in GRAMMAR.tables["products"]
+    numbered = versioned and name not in ("", fact.value) and said.replace(".", "").isdecimal()
     return name + said if numbered else ""
 
 
