@@ -44,6 +44,11 @@ def get_embedder() -> Embedder:
         _lock.release()
 
 
+def local_model_is_loaded() -> bool:
+    config, current = _configured(), _current
+    return not config.url and current is not None and current[0] == config
+
+
 def warm_up() -> bool:
     """Load the model ahead of the first request, and say whether it answers. Search works without it."""
     try:

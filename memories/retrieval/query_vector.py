@@ -17,13 +17,22 @@ KEYWORDS_ONLY = "Only keywords were searched."
 Embedding = Callable[[], Vectors]
 
 
-def start_embedding(query: str, space: VectorSpace) -> Embedding:
-    """A model in this process works while the database is asked what there is to search.
+class Embeddings:
+    """Those of one request's queries, each made once.
 
-    An endpoint is paid by the call, so it is not called until there is something to compare with.
+    A model in this process works while the database is asked what there is to search. An endpoint is paid by the
+    call, so it is not called until there is something to compare with.
     """
-    embed = partial(space.embedder.embed_queries, [query_to_embed(query)])
-    return embed if settings.MEMPLATFORM_EMBEDDING_URL else _threads().submit(embed).result
+
+    def __init__(self) -> None:
+        self._started: dict[tuple[str, tuple[str, int]], Embedding] = {}
+
+    def start(self, query: str, space: VectorSpace) -> Embedding:
+        key = (query, space.identity)
+        if key not in self._started:
+            embed = partial(space.embedder.embed_queries, [query_to_embed(query)])
+            self._started[key] = cache(embed) if settings.MEMPLATFORM_EMBEDDING_URL else _threads().submit(embed).result
+        return self._started[key]
 
 
 def finish_embedding(embedding: Embedding, candidates: Sequence[Candidates], warnings: list[str]) -> Vectors | None:

@@ -17,7 +17,7 @@ from memories.reranking import get_reranker
 from memories.retrieval.eligibility import Reach, find_reach
 from memories.retrieval.filters import parse_filters
 from memories.retrieval.loading import Label, row_id
-from memories.retrieval.query_vector import KEYWORDS_ONLY, finish_embedding, start_embedding
+from memories.retrieval.query_vector import KEYWORDS_ONLY, finish_embedding
 from memories.retrieval.request import THOROUGH, SearchRequest, usable_query
 from memories.retrieval.rereading import Rereader
 from memories.retrieval.results import Match, MessageResult, Result, read_results
@@ -96,7 +96,7 @@ def _ask(actor: Actor, request: SearchRequest, stopwatch: Stopwatch, warnings: l
     space = embedding = vector = None
     try:
         space = vector_space()
-        embedding = start_embedding(query, space)
+        embedding = request.embeddings.start(query, space)
     except EmbedderUnavailable as error:
         warnings.append(f"{KEYWORDS_ONLY} {error}")
     with stopwatch.stage("scope"), tenant_scope(actor.tenant_id):

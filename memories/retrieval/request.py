@@ -7,6 +7,7 @@ from typing import Any
 
 from memories.language.cleaning import clean_text
 from memories.language.secrets import redact
+from memories.retrieval.query_vector import Embeddings
 from tenants.errors import Invalid
 
 MEMORIES, MESSAGES = "memories", "messages"
@@ -36,6 +37,8 @@ class SearchRequest:
     explain: bool = False
     quoted: bool = True
     """Without it, evidence says only where its words are, which spares masking them."""
+    embeddings: Embeddings = field(default_factory=Embeddings, compare=False, repr=False)
+    """The requests that are derived from this one share them."""
 
     def __post_init__(self) -> None:
         if not self.shared and not self.user_id:

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
 
@@ -16,7 +16,7 @@ from memories.providers.token_counting import token_counter
 from memories.retrieval.activity import blank_traces, prepare_trace_commit, save_trace
 from memories.retrieval.context.history import SUMMARISING, recent_groups
 from memories.retrieval.context.items import Items, state_items, summary_items
-from memories.retrieval.context.relevant import Relevant, find_relevant
+from memories.retrieval.context.relevant import Relevant, find_relevant, prepare_search
 from memories.retrieval.context.request import ContextRequest
 from memories.retrieval.context.standing import standing_memories
 from memories.retrieval.mask_sources import count_removals
@@ -72,15 +72,17 @@ def build_context(*, actor: Actor, request: ContextRequest) -> Context:
     """Call it outside any transaction, since it calls the embedding model."""
     actor.require(Scope.READ)
     stopwatch = Stopwatch()
+    asked = prepare_search(request)
     with stopwatch.stage("history"), tenant_scope(actor.tenant_id):
         setting = _find_setting(actor, request)
     said = setting.said_by_user()
-    query = usable_query(request.query or next(iter(said), ""))
+    query = asked.query if request.query else usable_query(next(iter(said), ""))
     relevant = Relevant([], [], [])
     if query:
         recent = next((turn for turn in said if turn != query), "")
         in_session = setting.strategy == HistoryStrategy.RETRIEVAL and setting.session is not None
-        relevant = find_relevant(actor, request, query, recent=recent, in_session=in_session, stopwatch=stopwatch)
+        asked = replace(asked, query=query)
+        relevant = find_relevant(actor, request, asked, recent=recent, in_session=in_session, stopwatch=stopwatch)
     with tenant_scope(actor.tenant_id):
         with stopwatch.stage("compose"):
             items = _gather(actor, setting, relevant)

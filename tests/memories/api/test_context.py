@@ -5,6 +5,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from memories.providers.local import LocalEmbedder
 from memories.providers.token_counting import token_counter
 from memories.services.messages import IncomingMessage, add_messages
 from tenants.models import HistoryStrategy
@@ -226,3 +227,16 @@ def test_what_was_asked_for_comes_before_the_profile_in_a_small_budget(api):
     api.say("My daughter is called Imogen.", "I live in Bristol.", "I'm allergic to shellfish.")
 
     assert "Imogen" in api.context("What is my daughter's name?", max_tokens=100)["text"]
+
+
+def test_a_context_embeds_its_query_once_however_many_searches_use_it(api, monkeypatch):
+    api.say("I keep bees.", "I sell their honey.")
+    api.search("bees")
+    embed, embedded = LocalEmbedder.embed_queries, []
+    monkeypatch.setattr(
+        LocalEmbedder, "embed_queries", lambda self, texts: embedded.extend(texts) or embed(self, texts)
+    )
+
+    api.context("Which animals do I keep?", session_id="s1", strategy="retrieval")
+
+    assert embedded.count("Which animals do I keep?") == 1
