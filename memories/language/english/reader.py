@@ -27,7 +27,7 @@ class English:
     def read(self, sentence: Sentence, discourse: Discourse) -> Extraction:
         scene, result = Scene(sentence, discourse), Extraction()
         tokens = respell(sentence.tokens)
-        discourse.called_off = fits("calling_off", tokens)
+        discourse.called_off = bool(fits("calling_off", tokens))
         if fits("retraction", tokens):
             discourse.retracted = True
             return result
