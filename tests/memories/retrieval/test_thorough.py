@@ -7,7 +7,7 @@ from django.db import connection
 
 from memories import reranking
 from memories.providers.reranker import RerankerUnavailable
-from memories.retrieval.context.relevant import find_relevant
+from memories.retrieval.context.relevant import find_relevant, prepare_search
 from memories.retrieval.context.request import ContextRequest
 from memories.stopwatch import Stopwatch
 
@@ -89,7 +89,9 @@ def test_the_work_is_bounded_and_later_results_remain(store, spy):
 def test_a_context_is_ranked_thoroughly_too(store, spy):
     store.say("The bees stung a zebra.", "I keep many bees at home.")
     request = ContextRequest(query="bees", user_id="ada", mode="thorough")
-    found = find_relevant(store.actor, request, "bees", recent="", in_session=False, stopwatch=Stopwatch())
+    found = find_relevant(
+        store.actor, request, prepare_search(request), recent="", in_session=False, stopwatch=Stopwatch()
+    )
     assert "cross_encoder" in found.results[0].match.signals
 
 
