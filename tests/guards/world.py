@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from io import BytesIO
 from zipfile import ZipFile
 
-from compliance.models import WaitingRow
+from compliance.models import Import, WaitingRow
 from memories.models import Job, JobStatus, Session
 from memories.services.summaries.extracting import store_extracts
 from tenants.models import AuditEvent
 from tenants.scope import tenant_scope
 from tests.evaluation.samples import finished_run
+from tests.product import eventually
 from tests.stubs.webhooks import PUBLIC_URL
 from tests.support import Api, new_tenant
 
@@ -35,8 +36,13 @@ class World:
 
     def writes(self):
         """How many changes callers have made. A worker's events name no account, so they do not count."""
+        eventually(lambda: not self._is_importing())  # An import alone goes on writing in its caller's name.
         with tenant_scope(self.api.tenant.id):
             return AuditEvent.objects.exclude(account_id=None).count()
+
+    def _is_importing(self):
+        with tenant_scope(self.api.tenant.id):
+            return any(batch.status == JobStatus.PENDING for batch in Import.objects.all())
 
 
 def build_world():
